@@ -1,0 +1,53 @@
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+# Trust this machine's certificate store, as pip and apt do.
+export UV_NATIVE_TLS := 1
+
+# Locks take nothing published after this day.
+LOCK_DATE := 2026-12-18
+LOCK := uv pip compile --quiet --generate-hashes --no-header --no-annotate --exclude-newer $(LOCK_DATE)
+
+.PHONY: demo lab down tools check test test-all bench lock docs
+
+demo: lab
+	ansible-playbook site.yml
+	python -m lab login
+
+lab: tools
+	python -m lab up
+
+down: .venv/.packages
+	python -m lab down
+
+tools: .venv/.packages
+	python -m lab tools
+
+.venv/.packages: images/uv.txt lab/requirements.txt
+	python3 -m lab.venv
+	pip install --quiet --require-hashes --requirement images/uv.txt
+	uv pip install --quiet --python .venv --require-hashes --requirement lab/requirements.txt
+	touch $@
+
+check: tools
+	ruff check
+	ruff format --check
+	mypy
+	ansible-lint
+	helm lint --strict charts/airflow-hybrid --values tests/unit/chart-values.yaml
+	pytest tests/unit
+
+test: check
+	molecule test
+
+test-all: test
+	molecule test --scenario-name releases
+
+bench: lab
+	python -m benchmarks.deploy
+
+docs: .venv/.packages
+	python -m tests.reference > docs/variables.md
+
+lock: .venv/.packages
+	$(LOCK) --universal --python-version 3.13 images/requirements.in --output-file images/requirements.txt
+	$(LOCK) --universal --python-version 3.11 images/uv.in --output-file images/uv.txt
+	$(LOCK) --universal --python-version 3.11 lab/requirements.in --output-file lab/requirements.txt

@@ -1,0 +1,11 @@
+---
+namespace: airflow_hybrid
+name: cluster
+version: 0.1.0
+readme: README.md
+authors: [The airflow-hybrid maintainers]
+description: Apache Airflow 3 with Celery workers and Kubernetes pods, from one inventory and one image
+tags: [application, infrastructure]
+dependencies:
+  community.postgresql: ">=4.0.0"
+build_ignore: [".*", "*.tar.gz", "*/__pycache__", benchmarks, inventories/lab, lab, molecule, tests]

@@ -1,0 +1,61 @@
+# Four images, each built on the last and pushed under a hash of its inputs. A bake names the ones
+# that already exist, so a change of DAGs moves no package, on any machine.
+ARG BASE
+ARG AIRFLOW=airflow
+ARG PACKAGES=packages
+ARG RUNTIME=runtime
+
+FROM ${BASE} AS system
+# Changing this text fetches Debian's updates again.
+ARG REFRESH
+COPY dpkg.cfg /etc/dpkg/dpkg.cfg.d/airflow-hybrid
+RUN export DEBIAN_FRONTEND=noninteractive \
+ && apt-get update \
+ && apt-get upgrade --yes \
+ && apt-get install --yes --no-install-recommends \
+      ca-certificates catatonit git netbase openssh-client python3 python3-venv \
+ && apt-get distclean \
+ && useradd --uid 50000 --user-group --create-home --no-log-init airflow \
+ && install --directory --owner airflow --group airflow /var/spool/airflow
+
+# uv is mounted where it is needed, and stays out of the image.
+FROM system AS installer
+COPY uv.txt with-index /installer/
+RUN --mount=type=secret,id=ca --mount=type=secret,id=index \
+    python3 -m venv /tmp/pip \
+ && /installer/with-index /tmp/pip/bin/pip install --quiet --no-cache-dir --require-hashes \
+      --requirement /installer/uv.txt --target /installer
+
+FROM system AS airflow
+ENV VIRTUAL_ENV=/opt/venv \
+    PATH=/opt/venv/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin \
+    AIRFLOW_HOME=/opt/airflow \
+    LANG=C.UTF-8 \
+    PYTHONUNBUFFERED=1
+COPY requirements.txt /opt/airflow/airflow.lock
+# Where no airflow.cfg exists, Airflow writes one with fresh keys.
+RUN --mount=from=installer,source=/installer,target=/installer \
+    --mount=type=secret,id=ca --mount=type=secret,id=index \
+    python3 -m venv --without-pip /opt/venv \
+ && /installer/with-index uv pip install --quiet --require-hashes --requirement /opt/airflow/airflow.lock \
+ && touch /opt/airflow/airflow.cfg /opt/airflow/webserver_config.py
+
+FROM ${AIRFLOW} AS packages
+RUN --mount=from=installer,source=/installer,target=/installer --mount=source=user,target=/user \
+    --mount=type=secret,id=ca --mount=type=secret,id=index \
+    /installer/with-index sh /user/add-packages
+
+FROM ${PACKAGES} AS runtime
+RUN --mount=from=installer,source=/installer,target=/installer --mount=source=runtime,target=/runtime \
+    /installer/with-index uv pip install --quiet --offline --no-deps /runtime \
+ && runuser --user airflow -- env AIRFLOW__LOGGING__BASE_LOG_FOLDER=/tmp/check python -c \
+      "import airflow.providers.celery.executors.celery_executor, \
+              airflow.providers.celery.executors.celery_executor_utils, \
+              airflow.providers.cncf.kubernetes.executors.kubernetes_executor" \
+ && rm -rf /tmp/check
+USER 50000:50000
+WORKDIR /home/airflow
+ENTRYPOINT ["catatonit", "--", "airflow-hybrid"]
+
+FROM ${RUNTIME} AS release
+COPY code/ /opt/airflow/

@@ -1,0 +1,1 @@
+"""What airflow-hybrid adds to Airflow inside the image."""

@@ -1,0 +1,35 @@
+"""Bring the database to what a release needs. Each part is done only when it is asked for."""
+
+from airflow.models.pool import Pool
+from airflow.utils import db
+from airflow.utils.session import create_session
+
+from .. import settings
+from ..settings import Json
+from . import PROOF
+
+
+def run(*, schema: bool = False, admin: bool = False, pool_slots: int | None = None) -> Json:
+    if schema:
+        db.upgradedb()
+    if admin:
+        _set_admin(settings.read_secret("admin"))
+    if pool_slots is not None:
+        with create_session() as session:
+            Pool.get_default_pool(session=session).slots = pool_slots
+            Pool.create_or_update_pool(PROOF, -1, "Proof runs wait for no other task", False, session=session)
+    return {}
+
+
+def _set_admin(password: str) -> None:
+    from airflow.providers.fab.auth_manager.cli_commands.utils import get_application_builder
+
+    with get_application_builder() as application:
+        users = application.sm
+        if user := users.find_user("admin"):
+            done = users.reset_password(user.id, password)
+        else:
+            users.sync_roles()
+            done = users.add_user("admin", "Airflow", "Admin", "admin@localhost", users.find_role("Admin"), password)
+    if not done:
+        raise SystemExit("The admin user could not be saved.")

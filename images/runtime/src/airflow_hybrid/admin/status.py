@@ -1,0 +1,49 @@
+"""What only the database, the broker and Kubernetes know: waiting tasks, consuming workers and pods."""
+
+from collections.abc import Callable
+
+from airflow.models.taskinstance import TaskInstance
+from airflow.utils.session import create_session
+from sqlalchemy import func, or_, select
+
+from .. import settings
+from ..settings import KUBERNETES, Json
+
+
+def run() -> Json:
+    present = settings.load()
+    sources: dict[str, Callable[[], Json]] = {"queued": _queued}
+    if "celery" in present:
+        sources["consumers"] = _consumers
+    if "kubernetes" in present:
+        from . import pods
+
+        sources["pods"] = pods.phases
+    status: Json = {"failures": {}}
+    for name, source in sources.items():
+        try:
+            status[name] = source()
+        except Exception as error:  # noqa: BLE001  One source that is down is a finding, and hides no other.
+            status["failures"][name] = f"{type(error).__name__}: {error}".splitlines()[0]
+    return status
+
+
+def _queued() -> Json:
+    on_worker = or_(TaskInstance.executor.is_(None), TaskInstance.executor != KUBERNETES)
+    query = select(TaskInstance.queue, func.count()).where(TaskInstance.state == "queued", on_worker)
+    with create_session() as session:
+        return dict(session.execute(query.group_by(TaskInstance.queue)).all())
+
+
+def _consumers() -> Json:
+    """For each Celery node (GENERATION@HOST), its queues and how many tasks it holds."""
+    from airflow.providers.celery.executors.celery_executor_utils import app
+
+    with app.connection_for_write() as connection:
+        connection.ensure_connection(max_retries=1)
+        inspect = app.control.inspect(timeout=2, connection=connection)
+        queues, active = inspect.active_queues() or {}, inspect.active() or {}
+    return {
+        node: {"queues": sorted(queue["name"] for queue in served), "busy": len(active.get(node, []))}
+        for node, served in queues.items()
+    }

@@ -1,0 +1,54 @@
+"""The image's entry point: set the environment, then become a component or any other command."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+
+from . import settings as files
+from .pod_template import pod_template
+from .roster import proof_queue
+from .settings import Json
+
+
+def command(arguments: list[str], settings: Json) -> list[str]:
+    match arguments:
+        case ["api-server"]:
+            return ["airflow", "api-server", "--host", "127.0.0.1", "--proxy-headers"]
+        case ["scheduler" | "triggerer" as name]:
+            return ["airflow", name, "--skip-serve-logs"]
+        case ["dag-processor"]:
+            return ["airflow", "dag-processor"]
+        case ["worker"]:
+            worker = settings["worker"]
+            # The roster adds the worker's real queues, so one that is not listed takes no work.
+            return [
+                *("airflow", "celery", "worker", "--queues", proof_queue(worker["name"], worker["generation"])),
+                *("--concurrency", str(worker["concurrency"]), "--pid", "/tmp/worker.pid"),
+                *("--celery-hostname", f"{worker['generation']}@{socket.gethostname()}"),
+                *("--skip-serve-logs", "--without-gossip", "--without-mingle"),
+            ]
+        case ["admin", name]:
+            return ["python", "-m", "airflow_hybrid.admin", name]
+        case _:
+            return arguments
+
+
+def main() -> None:
+    arguments = sys.argv[1:] or ["airflow", "--help"]
+    if not files.FOLDER.exists():
+        os.execvp(arguments[0], arguments)
+    settings = files.load()
+    if "kubernetes" in settings:
+        files.POD_TEMPLATE.write_text(json.dumps(pod_template(settings)))
+    if arguments[0] in {"worker", "scheduler", "triggerer"} or "AIRFLOW_IS_K8S_EXECUTOR_POD" in os.environ:
+        subprocess.Popen([sys.executable, "-m", "airflow_hybrid.log_spool"])
+    # What a pod_override or `docker run --env` sets for one container wins over the cluster's settings.
+    ours = files.environment(settings)
+    theirs = {name: os.environ[name] for name in os.environ.keys() - _IMAGE_VARIABLES}
+    argv = command(arguments, settings)
+    os.execvpe(argv[0], argv, {**os.environ, **ours, **theirs})
+
+
+_IMAGE_VARIABLES = {"PATH", "HOME", "HOSTNAME", "LANG", "PYTHONUNBUFFERED", "VIRTUAL_ENV"}

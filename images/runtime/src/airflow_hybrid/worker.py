@@ -1,0 +1,78 @@
+"""The Celery boot step that makes a worker follow the roster."""
+
+import json
+import logging
+import time
+from pathlib import Path
+from typing import Any
+
+from celery import bootsteps
+from celery.worker import state
+
+from . import roster, settings
+from .control import UNAVAILABLE, Control
+from .roster import Mode
+
+INTERVAL = 2
+STATUS = Path("/run/airflow/status.json")
+log = logging.getLogger(__name__)
+
+
+class FollowRoster(bootsteps.StartStopStep):  # type: ignore[misc]
+    """Runs in the consumer's own loop, where queues may be changed, and anew after each lost connection."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+
+    def __init__(self, consumer: Any, **options: object) -> None:
+        super().__init__(consumer, **options)
+        self._worker = settings.load()["worker"]
+        self._control = Control("log-writer", timeout=INTERVAL)
+        self._mode = Mode.STANDBY
+        self._problem = ""
+        self._timer: Any = None
+
+    def start(self, consumer: Any) -> None:
+        self._follow(consumer)
+        self._timer = consumer.timer.call_repeatedly(INTERVAL, self._follow, (consumer,))
+
+    def stop(self, consumer: Any) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    shutdown = stop
+
+    def _follow(self, consumer: Any) -> None:
+        # Judged before the roster is read again, so a message on its way at the last cancel has arrived.
+        if self._mode is Mode.RETIRING and not state.reserved_requests and self._worker.get("exits", True):
+            state.should_stop = roster.RETIRED_EXIT_CODE
+            return
+        self._read_roster()
+        for queue in self._worker["queues"]:
+            consuming = consumer.task_consumer.consuming_from(queue)
+            if self._mode is Mode.SERVING and not consuming:
+                # Selected too, or a new connection would leave out a queue that was once cancelled.
+                consumer.app.amqp.queues.select_add(consumer.app.amqp.queues[queue])
+                consumer.add_task_queue(queue)
+            elif self._mode is not Mode.SERVING and any(q.name == queue for q in consumer.task_consumer.queues):
+                consumer.cancel_task_queue(queue)
+        self._report()
+
+    def _read_roster(self) -> None:
+        """When the roster cannot be read, the worker goes on as it was."""
+        try:
+            with self._control.request("GET", "/roster.json") as response:
+                mode = roster.mode(json.load(response), self._worker["name"], self._worker["generation"])
+        except (*UNAVAILABLE, ValueError) as error:
+            if not self._problem:
+                log.warning("The roster cannot be read, so this worker stays %s: %s", self._mode, error)
+            self._problem = f"cannot read the roster at {self._control.url}: {error}"
+            return
+        if mode is not self._mode:
+            log.info("By the roster, this worker is now %s", mode)
+        self._mode, self._problem = mode, ""
+
+    def _report(self) -> None:
+        status = {"mode": self._mode, "busy": len(state.reserved_requests), "problem": self._problem}
+        draft = STATUS.with_suffix(".new")
+        draft.write_text(json.dumps(status | {"time": time.time()}))
+        draft.replace(STATUS)

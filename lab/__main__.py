@@ -1,0 +1,87 @@
+"""python -m lab up | down | tools | browser | login"""
+
+import argparse
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+from lab import engine, hosts, network, programs
+from lab.machine import CHECKOUT, LOCAL, SHARED, LabError, install, run, step
+
+
+def up() -> None:
+    """Start every host of the inventory, and Kubernetes. What already runs is kept."""
+    LOCAL.mkdir(mode=0o700, exist_ok=True)
+    engine.connect()
+    network.create()
+    hosts.start(hosts.from_inventory())
+    servers = {path.name: {"path": str(path), "emulator": how} for path, how in programs.fetch(programs.SERVERS).items()}
+    variables = {"lab_programs": servers, "lab_kubernetes_version": programs.KUBERNETES}
+    (LOCAL / "node.json").write_text(json.dumps(variables))
+    subprocess.run(["ansible-playbook", "lab/node.yml", "--extra-vars", "@.lab/node.json"], check=True)
+
+
+def down() -> None:
+    """Remove all that the lab made."""
+    if SHARED.exists():
+        engine.connect()
+        with step("Removing the lab"):
+            hosts.remove()
+            network.remove()
+            engine.remove()
+    if LOCAL.exists():
+        shutil.rmtree(LOCAL)
+
+
+def tools() -> None:
+    """Put helm and kubectl in .venv/bin."""
+    programs.install_clients()
+
+
+def browser() -> None:
+    """Install the browser that the tests drive."""
+    install("chromium")
+
+
+def login() -> None:
+    """Write .lab/env for the deployed cluster, and print the address and the login."""
+    engine.connect()
+    read = ("docker", "exec", hosts.container("control1"), "cat")
+    secrets = json.loads(run(*read, "/var/lib/airflow-hybrid/secrets.json"))
+    record = json.loads(run(*read, "/var/lib/airflow-hybrid/record.json"))
+    (LOCAL / "ca.crt").write_text(secrets["ca"]["certificate"])
+    exports = {
+        "AIRFLOW_LAB_DIR": str(LOCAL),
+        "KUBECONFIG": str(LOCAL / "kubeconfig"),
+        "AIRFLOW_URL": record["url"],
+        "AIRFLOW_USER": "admin",
+        "AIRFLOW_PASSWORD": secrets["passwords"]["admin"],
+        "AIRFLOW_CA_FILE": str(LOCAL / "ca.crt"),
+    }
+    if "DOCKER_HOST" in os.environ:
+        exports["DOCKER_HOST"] = os.environ["DOCKER_HOST"]
+    lines = [f'export PATH={shlex.quote(str(CHECKOUT / ".venv/bin"))}:"$PATH"']
+    lines += [f"export {name}={shlex.quote(value)}" for name, value in exports.items()]
+    (LOCAL / "env").write_text("\n".join(lines) + "\n")
+    print(f"\nAirflow is at {exports['AIRFLOW_URL']}, with a certificate from .lab/ca.crt")
+    print(f"Log in as admin with the password {exports['AIRFLOW_PASSWORD']}")
+    print("For ansible-playbook, helm and kubectl, run: . .lab/env")
+
+
+def main() -> None:
+    commands = {command.__name__: command for command in (up, down, tools, browser, login)}
+    parser = argparse.ArgumentParser(prog="python -m lab")
+    parser.add_argument("command", choices=commands)
+    command = commands[parser.parse_args().command]
+    os.chdir(CHECKOUT)
+    try:
+        command()
+    except (LabError, subprocess.CalledProcessError) as error:
+        sys.exit(f"lab: {error}")
+
+
+if __name__ == "__main__":
+    main()

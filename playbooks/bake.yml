@@ -1,0 +1,21 @@
+---
+- name: Build, gate and push the image on this machine
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Read the inventory
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.plan
+        tasks_from: inventory
+      vars:
+        plan_needs_hosts: false
+
+    - name: Bake
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.image
+      vars:
+        image_repository: "{{ plan_input.inventory.cluster.image_repository }}"
+
+    - name: Print the image by digest
+      ansible.builtin.debug:
+        msg: "{{ image_pushed.image | default(image_baked.image) }}"

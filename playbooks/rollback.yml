@@ -1,0 +1,26 @@
+---
+- name: Validate the inventory
+  ansible.builtin.import_playbook: validate.yml
+  vars:
+    plan_needs_files: false
+
+- name: Return to the previous release
+  hosts: airflow_control:airflow_database:airflow_broker:airflow_workers:airflow_kubernetes_nodes
+  gather_facts: false
+  become: true
+  vars:
+    plan_keep_workers: true
+    release_purpose: rollback
+  tasks:
+    - name: Plan
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.plan
+
+    - name: Judge the release
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.release
+        tasks_from: judge
+
+    - name: Release
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.release

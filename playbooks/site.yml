@@ -1,0 +1,69 @@
+---
+- name: Validate the inventory
+  ansible.builtin.import_playbook: validate.yml
+
+- name: Plan
+  hosts: &cluster airflow_control:airflow_database:airflow_broker:airflow_workers:airflow_kubernetes_nodes
+  gather_facts: false
+  become: true
+  roles: [airflow_hybrid.cluster.plan]
+
+- name: Prepare the hosts
+  hosts: *cluster
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  roles:
+    - role: airflow_hybrid.cluster.host
+      when: inventory_hostname in plan_site.plan.hosts
+
+- name: Bake the image
+  hosts: airflow_control
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  roles:
+    - airflow_hybrid.cluster.registry
+    - role: airflow_hybrid.cluster.image
+      image_repository: "{{ plan_input.inventory.cluster.image_repository or plan_site.plan.registry ~ '/airflow' }}"
+      image_ready: "{{ plan_input.inventory.cluster.image }}"
+      image_logins: "{{ plan_site.push_logins }}"
+      image_plan: "{{ plan_site.plan }}"
+      image_current: "{{ plan_stored.record.current | default(none) }}"
+
+- name: Judge the release
+  hosts: *cluster
+  gather_facts: false
+  become: true
+  tasks:
+    - name: Judge the release
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.release
+        tasks_from: judge
+
+- name: Run the database
+  hosts: airflow_database
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  roles: [airflow_hybrid.cluster.database]
+
+- name: Run the broker
+  hosts: airflow_broker
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  roles: [airflow_hybrid.cluster.broker]
+
+- name: Run the gateway and the log store
+  hosts: airflow_control
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  roles: [airflow_hybrid.cluster.gateway]
+
+- name: Release
+  hosts: *cluster
+  gather_facts: false
+  become: true
+  roles: [airflow_hybrid.cluster.release]

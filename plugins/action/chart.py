@@ -1,0 +1,20 @@
+"""Install the chart where it differs from the plan, and return the files that the scheduler needs to use it.
+
+kubernetes.core.helm cannot drive Helm 4 in the Ansible release that Python 3.11 gets.
+"""
+
+from typing import Any
+
+from ..plugin_utils.action import Action
+from ..plugin_utils.common import Json
+
+
+class ActionModule(Action):
+    def act(self, **arguments: Any) -> Json:
+        from ..plugin_utils.kubernetes import Kubernetes
+
+        cluster, namespace, values = Kubernetes(arguments["kubeconfig"]), arguments["namespace"], arguments["values"]
+        changed = not cluster.is_current(namespace, values)
+        if changed and not self._task.check_mode:
+            cluster.install(namespace, values)
+        return {"changed": changed, "scheduler_files": {"kubeconfig": cluster.scheduler_kubeconfig(namespace)}}

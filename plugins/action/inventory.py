@@ -1,0 +1,49 @@
+"""Read and validate the inventory. No host is contacted."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ansible.errors import AnsibleError
+
+from ..plugin_utils import credentials, inventory, plan
+from ..plugin_utils.action import Action, plain
+from ..plugin_utils.common import Json, PlanError, refuse
+from ..plugin_utils.variables import GROUPS, VARIABLES
+
+
+class ActionModule(Action):
+    def act(self, *, needs_hosts: bool = True, needs_files: bool = True, **_: Any) -> Json:
+        groups = plain(self.variables["groups"])
+        hosts = list(dict.fromkeys(host for group in GROUPS for host in groups.get(group, [])))
+        if not hosts and not needs_hosts:
+            hosts = ["localhost"]
+        hostvars = self.variables["hostvars"]
+        folder = (hosts and hostvars[hosts[0]].get("inventory_dir")) or self._first_source()
+        given = {host: self._read(host, hostvars[host]) for host in hosts}
+        parsed = inventory.parse(groups, given, plain(folder), needs_hosts=needs_hosts)
+        if needs_files:
+            refuse(_missing(parsed["cluster"], needs_cluster=needs_hosts))
+        return {"inventory": parsed, "logins": credentials.own_logins(parsed["cluster"]), "offline_plan": plan.offline(parsed)}
+
+    def _first_source(self) -> Path:
+        source = Path(next(iter(self.variables["ansible_inventory_sources"]), "."))
+        return (source if source.is_dir() else source.parent if source.exists() else Path()).absolute()
+
+    def _read(self, host: str, variables: Mapping[str, object]) -> Json:
+        """Only our own variables are rendered: another may need facts that nobody has gathered."""
+        values: Json = dict.fromkeys(map(plain, variables))
+        for name in values.keys() & {*VARIABLES, "ansible_host"}:
+            try:
+                values[name] = plain(variables[name])
+            except AnsibleError as error:
+                raise PlanError(f"{host}: {name} cannot be read: {error.message}") from None
+        return values
+
+
+def _missing(cluster: Json, *, needs_cluster: bool) -> Iterator[str]:
+    for name, variable in VARIABLES.items():
+        path = cluster.get(name.removeprefix("airflow_"))
+        needed = needs_cluster if name == "airflow_kubeconfig" else not (cluster["image"] and needs_cluster)
+        if variable.path and path and needed and not (Path(path).is_dir() if variable.path == "folder" else Path(path).is_file()):
+            yield f"{name} is {path}, and there is no such {variable.path}. A relative path starts at the inventory's folder."

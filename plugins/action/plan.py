@@ -1,0 +1,41 @@
+"""Make the plan for this run, or refuse the run."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from ..plugin_utils import checkout, credentials, guards, plan, record, rollout
+from ..plugin_utils.action import Action
+from ..plugin_utils.common import Json, refuse
+
+
+class ActionModule(Action):
+    def act(self, **arguments: Any) -> Json:
+        inventory, stored, keep_workers = arguments["inventory"], arguments["stored"], arguments["keep_workers"]
+        cluster, facts, recorded = inventory["cluster"], self.facts(), record.load(stored["record"])
+        refuse(guards.hosts(inventory, facts, recorded, (stored["secrets"] or {}).get("cluster")))
+        made = plan.make(inventory, facts, recorded, keep_workers=keep_workers)
+
+        commits = {} if keep_workers else checkout.commits(inventory)
+        if not cluster["force"]:
+            refuse(guards.commits(commits, recorded))
+        kept = stored["secrets"]
+        if made["control"] in facts and not keep_workers:
+            kept = credentials.complete(kept, cluster, made, datetime.now(UTC))
+        elif not recorded["current"]:
+            refuse(["Nothing is deployed yet. Run site.yml for all hosts."])
+        elif recorded["wiring"] != rollout.wiring(made):
+            refuse(["The inventory changes an address or the executors. That takes site.yml, for all hosts."])
+        if made["kubernetes"] and not keep_workers:
+            from ..plugin_utils.kubernetes import Kubernetes
+
+            refuse(Kubernetes(cluster["kubeconfig"]).problems(made["kubernetes"], kept["cluster"]))
+        return {
+            "plan": made,
+            "commits": commits,
+            "secrets": kept,
+            "tls": {name: pair["key"] + pair["certificate"] for name, pair in kept["certificates"].items()},
+            "push_logins": credentials.logins(kept, cluster, made, "registry-push"),
+            "pull_logins": credentials.logins(kept, cluster, made, "registry-pull"),
+            "registry_users": credentials.htpasswd(kept, "registry-push", "registry-pull"),
+            "log_users": credentials.htpasswd(kept, "log-writer", "log-reader"),
+        }

@@ -1,0 +1,23 @@
+"""The proof run, when the release is unproved or this run started anything."""
+
+from typing import Any
+
+from ..plugin_utils.action import Action
+from ..plugin_utils.common import Json, refuse
+
+
+class ActionModule(Action):
+    _requires_connection = True
+
+    def act(self, **arguments: Any) -> Json:
+        hostvars = self.variables["hostvars"]
+        started = any(hostvars[host].get("hybrid_started") for host in self.variables["ansible_play_hosts_all"])
+        if not (arguments["unproved"] or started) or self._task.check_mode:
+            return {"skipped": True}
+        question = {"targets": arguments["targets"], "seconds": arguments["seconds"]}
+        result: Json = self._execute_module(
+            "airflow_hybrid.cluster.admin", {"command": "prove", "arguments": question}, task_vars=self.variables
+        )
+        refuse([f"The proof run failed.\n{result['msg']}"] if result.get("failed") else [])
+        self.say("\n".join(result["answer"]["proved"]))
+        return {"changed": True}

@@ -1,0 +1,77 @@
+"""Choose the release, say what it changes, and work out the steps that put it in place."""
+
+import getpass
+from datetime import UTC, datetime
+from typing import Any
+
+from ..plugin_utils import gate, record, report, rollout
+from ..plugin_utils.action import Action, plain
+from ..plugin_utils.common import Json, PlanError, refuse
+from ..plugin_utils.record import Record, Release
+
+
+class ActionModule(Action):
+    def act(self, **arguments: Any) -> Json:
+        site, stored, purpose = arguments["site"], arguments["stored"], arguments["purpose"]
+        inventory, plan = arguments["inventory"], site["plan"]
+        baked = self._baked(plan["control"])
+        cluster, recorded = inventory["cluster"], record.load(stored["record"])
+
+        if purpose == "rollback":
+            release = _previous(recorded)
+        elif purpose == "deploy" and baked:
+            release = _new(baked, cluster, recorded, site["commits"])
+        elif current := recorded["current"]:
+            release = current
+        else:
+            raise PlanError("Nothing is deployed yet. Run site.yml for all hosts.")
+        if purpose == "deploy" and not baked:
+            self.say(f"{plan['control']} is left out by --limit, so release {release['id']} stays.")
+        if purpose != "undo":
+            if release["id"] in recorded["rolled_back"] and not cluster["force"]:
+                refuse([f"Release {release['id']} was rolled back. Change it, or insist with -e airflow_force=true."])
+            if not cluster["skip_checks"]:
+                refuse(gate.problems(release["report"], plan))
+
+        running = [it["image"] for known in self.facts().values() if known for it in known["containers"].values()]
+        there = rollout.Cluster(recorded, site["secrets"], (stored["roster"] or {}).get("workers", {}), running)
+        steps = rollout.make(plan, release, there, site["pull_logins"], purpose)
+        steps["record_before"]["database"] = steps["record_after"]["database"] = inventory["groups"]["database"][0]
+        if baked and purpose == "deploy":
+            steps["record_after"]["commits"] = recorded["commits"] | site["commits"]
+        if cluster["skip_checks"] and steps["unproved"]:
+            steps["record_after"]["proved"] = None
+        if steps["at_risk"]:
+            steps["at_risk"]["seconds"] = cluster["release_wait"]
+        for line in report.changes(plan, release, recorded):
+            self.say(line)
+        return dict(steps)
+
+    def _baked(self, control: str) -> Json | None:
+        """What the image role left on the control host, if it ran."""
+        there = self.variables["hostvars"][control]
+        if "image_gate" not in there:
+            return None
+        baked, pushed = plain(there["image_baked"]), plain(there["image_pushed"])
+        return {"image": pushed.get("image", baked["image"]), "tags": baked["tags"], "report": plain(there["image_gate"]["report"])}
+
+
+def _previous(recorded: Record) -> Release:
+    if not (previous := recorded["previous"]):
+        raise PlanError("There is no earlier release to return to.")
+    if previous["report"]["schema"] not in {None, recorded["prepared"]["schema"]}:
+        raise PlanError(f"The database was migrated since release {previous['id']}, which cannot run on it.")
+    return previous
+
+
+def _new(baked: Json, cluster: Json, recorded: Record, commits: dict[str, list[str]]) -> Release:
+    shared = record.shared_settings(cluster)
+    name = record.release_id(baked["image"], shared)
+    if (current := recorded["current"]) and current["id"] == name:
+        return current | {"image": baked["image"]}
+    deployed = {
+        "by": getpass.getuser(),
+        "at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "commit": next((history[0] for history in commits.values()), None),
+    }
+    return Release(id=name, image=baked["image"], tags=baked["tags"], shared=shared, report=baked["report"], deployed=deployed)

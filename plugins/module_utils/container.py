@@ -1,0 +1,82 @@
+"""A container's folder on a host: the files that it mounts, and what its systemd unit needs to run it."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from .docker import Docker
+from .host import Host, Json, write
+from .systemd import Unit
+
+ROOT = Path("/etc/airflow-hybrid")
+USER_ID = 50000
+CONTAINER = {"image": {"required": True}, "files": {"type": "dict", "required": True, "no_log": True}}
+
+
+def fill(folder: Path, files: dict[str, str]) -> None:
+    """Give a folder exactly these files. The container's user reads them; a parent folder keeps out the host's users."""
+    folder.mkdir(exist_ok=True)
+    folder.chmod(0o755)
+    for name, content in files.items():
+        write(folder / name, content, USER_ID if os.geteuid() == 0 else -1)
+        # Someone who bakes on a laptop cannot give a file away.
+        if os.geteuid():
+            (folder / name).chmod(0o644)
+    for file in folder.iterdir():
+        if file.name not in files:
+            file.unlink()
+
+
+def on_host(host: Host, pattern: str = "*") -> list["Container"]:
+    return [Container(host, file.parent.name) for file in sorted(ROOT.glob(f"{pattern}/unit.env"))]
+
+
+@dataclass
+class Container:
+    host: Host
+    name: str
+    """A control component, or worker-GENERATION."""
+
+    @property
+    def folder(self) -> Path:
+        return ROOT / self.name
+
+    @property
+    def generation(self) -> str | None:
+        return self.name.removeprefix("worker-") if self.name.startswith("worker-") else None
+
+    @property
+    def unit(self) -> Unit:
+        return Unit(self.host, f"airflow-worker@{self.generation}" if self.generation else f"airflow@{self.name}")
+
+    def variables(self) -> dict[str, str]:
+        return dict(line.split("=", 1) for line in (self.folder / "unit.env").read_text().splitlines())
+
+    def running(self) -> Json | None:
+        found = Docker(self.host).inspect("container", f"airflow-{self.name}")
+        return found if found and found["State"]["Running"] else None
+
+    def place(self, wanted: Json, **variables: str) -> bool:
+        """Fetch the image and write the folder. Returns whether either had to be done."""
+        pulled = Docker(self.host).pull(wanted["image"])
+        env = "".join(f"{name}={value}\n" for name, value in {"IMAGE": wanted["image"], **variables}.items())
+        expected = {self.folder / "files" / name: text.encode() for name, text in wanted["files"].items()}
+        expected[self.folder / "unit.env"] = env.encode()
+        differs = any(not path.exists() or path.read_bytes() != content for path, content in expected.items())
+        if differs and not self.host.check_mode:
+            ROOT.mkdir(mode=0o700, exist_ok=True)
+            self.folder.mkdir(mode=0o700, exist_ok=True)
+            fill(self.folder / "files", wanted["files"])
+            write(self.folder / "unit.env", env)
+        return pulled or differs
+
+    def status(self) -> Json | None:
+        """What a worker last said of itself. Tasks can write there too, so nothing else is taken from it."""
+        path = f"/run/airflow-hybrid/{self.name}/status.json"
+        try:
+            with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)) as file:
+                said = json.loads(file.read(4096))
+            return {"mode": str(said["mode"]), "busy": int(said["busy"]), "problem": str(said["problem"]), "time": float(said["time"])}
+        except (OSError, ValueError, LookupError, TypeError):
+            return None

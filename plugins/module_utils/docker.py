@@ -1,0 +1,66 @@
+"""A host's Docker. A registry login lasts for one command and is never kept on the host."""
+
+import base64
+import json
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from .host import Host, Json, tail
+
+LOGINS = {
+    "type": "list",
+    "elements": "dict",
+    "default": [],
+    "options": {"registry": {}, "username": {}, "password": {"no_log": True}},
+}
+# Marks the images that this collection made, so that pruning touches no other.
+LABEL = "airflow-hybrid"
+
+
+def basic(login: Json) -> str:
+    return base64.b64encode(f"{login['username']}:{login['password']}".encode()).decode()
+
+
+@dataclass
+class Docker:
+    host: Host
+
+    def remote(self, *arguments: str | Path, **options: object) -> tuple[int, str, str]:
+        """Run a command that may contact a registry. With no logins given, the user's own apply."""
+        if not (logins := self.host.params["logins"]):
+            return self.host.attempt("docker", *arguments, **options)
+        with tempfile.TemporaryDirectory() as folder:
+            auths = {login["registry"]: {"auth": basic(login)} for login in logins}
+            Path(folder, "config.json").write_text(json.dumps({"auths": auths}))
+            return self.host.attempt("docker", f"--config={folder}", *arguments, **options)
+
+    def inspect(self, kind: str, name: str) -> Json | None:
+        code, out, _ = self.host.attempt("docker", kind, "inspect", name)
+        return None if code else dict(json.loads(out)[0])
+
+    def pull(self, image: str) -> bool:
+        """Returns whether it had to be fetched."""
+        if self.inspect("image", image):
+            return False
+        if not self.host.check_mode:
+            code, _, error = self.remote("pull", "--quiet", image)
+            if code:
+                self.host.fail(f"{image} cannot be pulled: {tail(error)}")
+        return True
+
+    def prune(self, keep: list[str]) -> bool:
+        """Remove our images, but for these, their tags, and any that a container uses."""
+        used = self.host.run("docker", "ps", "--all", "--format={{.Image}}").split()
+        kept = {found["Id"] for name in {*keep, *used} if (found := self.inspect("image", name))}
+        listed = self.host.run("docker", "images", "--quiet", "--no-trunc", f"--filter=label={LABEL}").split()
+        stale = sorted(set(listed) - kept)
+        if stale and not self.host.check_mode:
+            self.host.run("docker", "rmi", "--force", *stale)
+        return bool(stale)
+
+    def digest(self, tag: str) -> str:
+        """The image of this tag, by its digest in the tag's own repository."""
+        repository = tag.rpartition(":")[0]
+        known = (self.inspect("image", tag) or {}).get("RepoDigests", [])
+        return str(next(name for name in known if name.partition("@")[0] == repository))

@@ -1,0 +1,54 @@
+#!/usr/bin/python
+DOCUMENTATION = """
+module: admin
+short_description: Run one of the image's admin commands
+description: Returns the command's answer, and fails if that lists problems.
+author: The airflow-hybrid maintainers
+options:
+  command: {description: A module of airflow_hybrid.admin., type: str, required: true}
+  arguments: {description: Its arguments., type: dict, default: {}}
+  container: {description: The image and files to run it with. By default the scheduler's., type: dict}
+"""
+
+import json
+import tempfile
+from pathlib import Path
+
+from ..module_utils.container import CONTAINER, Container, fill
+from ..module_utils.host import Host, tail
+
+WRITES = {"prepare", "prove"}
+
+
+def main() -> None:
+    host = Host(
+        {
+            "command": {"required": True},
+            "arguments": {"type": "dict", "default": {}},
+            "container": {"type": "dict", "options": CONTAINER},
+        }
+    )
+    command, given = host.params["command"], host.params["container"]
+    if host.check_mode and command != "status":
+        host.finish(changed=command in WRITES)
+    with tempfile.TemporaryDirectory() as private:
+        if given:
+            image, files = given["image"], Path(private, "files")
+            fill(files, given["files"])
+        else:
+            scheduler = Container(host, "scheduler")
+            image, files = scheduler.variables()["IMAGE"], scheduler.folder / "files"
+        code, answer, log = host.attempt(
+            *("docker", "run", "--rm", "--interactive", "--network=host", "--log-driver=none", "--cap-drop=ALL"),
+            *("--security-opt=no-new-privileges", f"--volume={files}:/etc/airflow-hybrid:ro", image, "admin", command),
+            data=json.dumps(host.params["arguments"]),
+        )
+    if code:
+        host.fail(f"The command {command} failed in the image:\n{tail(log)}")
+    if problems := json.loads(answer).get("problems"):
+        host.fail("\n".join(problems))
+    host.finish(changed=command in WRITES, answer=json.loads(answer))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,122 @@
+#!/usr/bin/python
+DOCUMENTATION = """
+module: bake
+short_description: Find or build the image on this host's Docker
+description:
+  - Takes the most complete stage that the registry has, and builds the rest on it.
+  - Returns the image by digest if the registry has it, by tag if it was built now, and otherwise null.
+  - The action of the same name supplies the arguments.
+author: The airflow-hybrid maintainers
+options:
+  image: {description: A ready image to pull in place of a build., type: str}
+  repository: {description: Where the stages are kept., type: str}
+  tags: {description: Each stage's tag in the order of building., type: list, elements: str}
+  logins: {description: Registry logins., type: list, elements: dict, default: []}
+  context: {description: The archive to build from. Without it nothing is built., type: path}
+  base: {description: The image to build on. By default Debian is bootstrapped., type: str}
+  refresh: {description: Text whose change fetches Debian's updates., type: str, default: ""}
+  proxy: {description: A proxy for package downloads., type: str}
+  index: {description: The Python package index., type: str}
+  ca: {description: The CA bundle for Python package downloads., type: str}
+"""
+
+import hashlib
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+from ..module_utils.docker import LABEL, LOGINS, Docker
+from ..module_utils.host import Host, tail
+
+NOT_FOUND = re.compile(r"manifest unknown|not found|name unknown", re.IGNORECASE)
+
+
+def in_registry(docker: Docker, tag: str) -> bool:
+    code, _, error = docker.remote("pull", "--quiet", tag)
+    if code and not NOT_FOUND.search(error):
+        docker.host.fail(f"The registry cannot be asked for {tag}: {tail(error)}")
+    return not code
+
+
+def proxy_variables(host: Host) -> dict[str, str]:
+    return dict.fromkeys(["http_proxy", "https_proxy"], host.params["proxy"]) if host.params["proxy"] else {}
+
+
+def bootstrap(host: Host) -> str:
+    name = f"airflow-hybrid-base:trixie-{hashlib.sha256(host.params['refresh'].encode()).hexdigest()[:8]}"
+    if not Docker(host).inspect("image", name):
+        if not shutil.which("mmdebstrap"):
+            host.fail("The base image needs Debian's mmdebstrap. Install it, or set airflow_base_image to a Debian 13 image.")
+        with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+            archive = Path(folder, "base.tar")
+            skipped = [f"--dpkgopt=path-exclude=/usr/share/{part}/*" for part in ("man", "info", "locale")]
+            host.run("mmdebstrap", "--variant=apt", *skipped, "trixie", archive, environ_update=proxy_variables(host))
+            host.run("docker", "import", archive, name)
+    return name
+
+
+def build(docker: Docker, stages: dict[str, str]) -> None:
+    """`stages` has each stage's full tag, in the order of building."""
+    host, names = docker.host, list(stages)
+    have = next((name for name in reversed(names[:-1]) if in_registry(docker, stages[name])), None)
+    missing = names[names.index(have) + 1 :] if have else names
+    # The last stage needs no installer, so it needs no base.
+    base = stages[have] if have and len(missing) == 1 else host.params["base"] or bootstrap(host)
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--network=host", "--progress=plain", f"--build-arg=BASE={base}", f"--build-arg=REFRESH={host.params['refresh']}"]
+        options += [f"--build-arg={name}" for name in proxy_variables(host)]
+        for secret in ("ca", "index"):
+            if host.params[secret]:
+                Path(folder, secret).write_text(host.params[secret])
+                options.append(f"--secret=id={secret},src={folder}/{secret}")
+        for stage in missing:
+            if stage != names[0]:
+                below = names[names.index(stage) - 1]
+                options.append(f"--build-arg={below.upper()}={stages[below]}")
+            code, _, log = docker.remote(
+                *("build", *options, f"--target={stage}", f"--tag={stages[stage]}", f"--label={LABEL}={stage}", "-"),
+                data=Path(host.params["context"]).read_bytes(),
+                binary_data=True,
+                environ_update=proxy_variables(host) | {"DOCKER_BUILDKIT": "1", "BUILDX_NO_DEFAULT_ATTESTATIONS": "1"},
+            )
+            if code:
+                host.fail(f"The image's {stage} stage could not be built:\n{cause(log)}")
+
+
+def cause(log: str) -> str:
+    """What the failed step printed, without BuildKit's frame around it."""
+    failed = re.search(r"^(#\d+) ERROR", log, re.MULTILINE)
+    printed = re.findall(rf"^{failed[1]} [\d.]+ (.*)", log, re.MULTILINE) if failed else []
+    return tail("\n".join(printed) or log)
+
+
+def main() -> None:
+    host = Host(
+        {
+            **{name: {} for name in ("image", "repository", "base")},
+            **{name: {"no_log": True} for name in ("proxy", "index")},
+            "ca": {},
+            "refresh": {"default": ""},
+            "tags": {"type": "list", "elements": "str"},
+            "context": {"type": "path"},
+            "logins": LOGINS,
+        }
+    )
+    docker = Docker(host)
+    if image := host.params["image"]:
+        host.finish(changed=docker.pull(image), image=image, tags=[], built=False)
+    architecture = host.run("docker", "version", "--format={{.Server.Arch}}")
+    stages = {tag.partition("-")[0]: f"{host.params['repository']}:{tag}-{architecture}" for tag in host.params["tags"]}
+    tags = list(stages.values())
+    if host.params["context"]:
+        build(docker, stages)
+        host.finish(changed=True, image=tags[-1], tags=tags, built=True)
+    if in_registry(docker, tags[-1]):
+        host.finish(changed=False, image=docker.digest(tags[-1]), tags=tags, built=False)
+    unbuilt = f"{host.params['repository']}@sha256:to-be-built" if host.check_mode else None
+    host.finish(changed=host.check_mode, image=unbuilt, tags=tags, built=False)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,70 @@
+#!/usr/bin/python
+DOCUMENTATION = """
+module: components
+short_description: Run Airflow's control components as planned
+description: Restarts each component whose running container differs from the plan, and waits until all are well.
+author: The airflow-hybrid maintainers
+options:
+  names: {description: The components to converge., type: list, elements: str, required: true}
+  containers: {description: Each component's image and files., type: dict, required: true}
+  scheduler_files: {description: More files for the scheduler., type: dict, default: {}}
+  logins: {description: Registry logins., type: list, elements: dict, default: []}
+"""
+
+import hashlib
+import json
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from ..module_utils import health
+from ..module_utils.container import CONTAINER, Container
+from ..module_utils.docker import LOGINS
+from ..module_utils.host import Host
+
+NAMES = ("api-server", "scheduler", "triggerer", "dag-processor")
+UNIT = Path("/etc/systemd/system/airflow@.service")
+
+
+def started_at(component: Container) -> float | None:
+    running = component.running()
+    return datetime.fromisoformat(running["State"]["StartedAt"]).timestamp() if running else None
+
+
+def problem(component: Container) -> str:
+    if (start := started_at(component)) is None:
+        return "its container is not running"
+    return "" if health.last_seen().get(component.name, 0) > start else "the API server does not report it healthy"
+
+
+def main() -> None:
+    host = Host(
+        {
+            "names": {"type": "list", "elements": "str", "required": True},
+            "containers": {"type": "dict", "options": {name: {"type": "dict", "options": CONTAINER} for name in NAMES}},
+            "scheduler_files": {"type": "dict", "default": {}, "no_log": True},
+            "logins": LOGINS,
+        }
+    )
+    host.params["containers"]["scheduler"]["files"] |= host.params["scheduler_files"]
+    components = [Container(host, name) for name in host.params["names"]]
+    changed, stale = False, []
+    for component in components:
+        wanted = host.params["containers"][component.name]
+        plan = hashlib.sha256(json.dumps([wanted, UNIT.read_text()], sort_keys=True).encode()).hexdigest()
+        changed |= component.place(wanted, PLAN=plan)
+        changed |= component.unit.enable()
+        running = component.running()
+        if not running or running["Config"]["Labels"].get("airflow-hybrid.plan") != plan:
+            stale.append(component)
+    if not host.check_mode:
+        if stale:
+            host.run("systemctl", "restart", *(component.unit.name for component in stale))
+        for component in components:
+            component.unit.await_ready(partial(problem, component), 300)
+    since = started_at(components[-1]) if stale else None
+    host.finish(changed=changed or bool(stale), started=bool(stale), restarted=[it.name for it in stale], since=since)
+
+
+if __name__ == "__main__":
+    main()

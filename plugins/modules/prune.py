@@ -1,0 +1,79 @@
+#!/usr/bin/python
+DOCUMENTATION = """
+module: prune
+short_description: Remove the images of old releases
+description: Removes them from this host's Docker and, where it has one, from the built-in registry.
+author: The airflow-hybrid maintainers
+options:
+  keep: {description: Images to keep on the host besides those of its containers., type: list, elements: str, required: true}
+  registry: {description: The built-in registry's address., type: str}
+  history: {description: The image and tags of each release that the registry keeps., type: list, elements: dict, default: []}
+  logins: {description: Registry logins., type: list, elements: dict, default: []}
+"""
+
+import json
+from http.client import HTTPResponse
+from urllib.error import HTTPError
+
+from ansible.module_utils.urls import open_url
+
+from ..module_utils import container
+from ..module_utils.docker import LOGINS, Docker, basic
+from ..module_utils.host import Host
+
+MANIFESTS = (
+    "application/vnd.docker.distribution.manifest.v2+json, application/vnd.oci.image.manifest.v1+json, "
+    "application/vnd.oci.image.index.v1+json"
+)
+
+
+def prune_registry(host: Host, registry: str) -> bool:
+    login = next(login for login in host.params["logins"] if login["registry"] == registry)
+
+    def ask(method: str, path: str) -> HTTPResponse:
+        response: HTTPResponse = open_url(
+            f"https://{registry}/v2/airflow/{path}",
+            method=method,
+            headers={"Authorization": f"Basic {basic(login)}", "Accept": MANIFESTS},
+            ca_path=f"/etc/docker/certs.d/{registry}/ca.crt",
+            use_proxy=False,
+        )
+        return response
+
+    try:
+        tags = json.load(ask("GET", "tags/list"))["tags"] or []
+    except HTTPError as error:
+        if error.code != 404:
+            raise
+        return False
+    digests = {tag: ask("HEAD", f"manifests/{tag}").headers["Docker-Content-Digest"] for tag in tags}
+    kept = {release["image"].partition("@")[2] for release in host.params["history"]}
+    kept |= {digests.get(tag.rpartition(":")[2]) for release in host.params["history"] for tag in release["tags"]}
+    stale = set(digests.values()) - kept
+    if stale and not host.check_mode:
+        for digest in stale:
+            ask("DELETE", f"manifests/{digest}")
+        collect = ("docker-registry", "garbage-collect", "/etc/docker/registry/config.yml")
+        host.run("runuser", "--user=docker-registry", "--", *collect)
+        host.run("docker", "builder", "prune", "--force", "--filter=until=168h")
+    return bool(stale)
+
+
+def main() -> None:
+    host = Host(
+        {
+            "keep": {"type": "list", "elements": "str", "required": True},
+            "registry": {},
+            "history": {"type": "list", "elements": "dict", "default": []},
+            "logins": LOGINS,
+        }
+    )
+    stages = [tag for release in host.params["history"][:2] for tag in release["tags"]]
+    changed = Docker(host).prune([*host.params["keep"], *stages, *(it.variables()["IMAGE"] for it in container.on_host(host))])
+    if registry := host.params["registry"]:
+        changed |= prune_registry(host, registry)
+    host.finish(changed=changed)
+
+
+if __name__ == "__main__":
+    main()

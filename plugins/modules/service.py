@@ -1,0 +1,62 @@
+#!/usr/bin/python
+DOCUMENTATION = """
+module: service
+short_description: Keep a service enabled, running on its present files, and answering
+description:
+  - Remembers what the files held when the service last read them, and restarts it when they differ.
+  - Unlike a handler, this also catches up after an interrupted run.
+author: The airflow-hybrid maintainers
+options:
+  name: {description: The systemd unit., type: str, required: true}
+  files: {description: Files that it reads at its start., type: list, elements: path, default: []}
+  reload: {description: Reload in place of a restart., type: bool, default: false}
+  listens: {description: A port on the loopback address or a socket's path to wait for., type: str}
+"""
+
+import hashlib
+import json
+import socket
+from pathlib import Path
+
+from ..module_utils.host import STATE, Host, write
+from ..module_utils.systemd import Unit
+
+
+def silence(place: str | None) -> str:
+    if not place:
+        return ""
+    with socket.socket(socket.AF_INET if place.isdigit() else socket.AF_UNIX) as probe:
+        refused = probe.connect_ex(("127.0.0.1", int(place)) if place.isdigit() else place)
+    return f"nothing listens on {place}" if refused else ""
+
+
+def main() -> None:
+    host = Host(
+        {
+            "name": {"required": True},
+            "files": {"type": "list", "elements": "path", "default": []},
+            "reload": {"type": "bool", "default": False},
+            "listens": {},
+        }
+    )
+    unit = Unit(host, host.params["name"])
+    memory = STATE / f"services/{unit.name}.json"
+    last = json.loads(memory.read_bytes()) if memory.exists() else {}
+    files = [Path(name) for name in host.params["files"]]
+    now = last | {str(file): hashlib.sha256(file.read_bytes()).hexdigest() if file.exists() else "" for file in files}
+
+    enabled = unit.enable()
+    running = unit.show()["ActiveState"] == "active"
+    starts = not running or now != last
+    if not host.check_mode:
+        if starts:
+            unit.control("reload" if running and host.params["reload"] else "restart")
+        unit.await_ready(lambda: silence(host.params["listens"]), 120)
+        if now != last:
+            memory.parent.mkdir(mode=0o700, exist_ok=True)
+            write(memory, json.dumps(now))
+    host.finish(changed=enabled or starts, started=starts)
+
+
+if __name__ == "__main__":
+    main()

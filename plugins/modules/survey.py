@@ -1,0 +1,72 @@
+#!/usr/bin/python
+DOCUMENTATION = """
+module: survey
+short_description: Gather the facts that the plan needs from a host
+description: Reads the host's size, packages, owner and Airflow containers. Changes nothing.
+author: The airflow-hybrid maintainers
+options:
+  health:
+    description: Also ask how each service is.
+    type: bool
+    default: false
+"""
+
+import json
+import os
+import platform
+import shutil
+import socket
+import time
+from pathlib import Path
+
+from ..module_utils import container, health
+from ..module_utils.host import STATE, Host, Json
+from ..module_utils.systemd import Unit
+
+SERVICES = {"nginx": "nginx", "docker-registry": "docker-registry", "pgbouncer": "pgbouncer", "redis-server": "redis-server"}
+PACKAGES = [*SERVICES, "mmdebstrap", "postgresql", "python3-psycopg2", "sudo"]
+
+
+def describe(it: container.Container) -> Json:
+    running = it.running()
+    facts = {"active": bool(running), "image": running["Config"]["Image"] if running else it.variables()["IMAGE"]}
+    if it.generation:
+        worker = json.loads((it.folder / "files/settings.json").read_bytes())["worker"]
+        status = it.status()
+        fresh = running and status and time.time() - status["time"] < 30
+        facts |= {"queues": worker["queues"], "slots": worker["concurrency"], "status": status if fresh else None}
+    return facts
+
+
+def installed(host: Host) -> list[str]:
+    if not shutil.which("dpkg-query"):
+        return []
+    listing = host.attempt("dpkg-query", "--show", r"--showformat=${Package} ${db:Status-Status}\n", *PACKAGES)[1]
+    return [line.split()[0] for line in listing.splitlines() if line.endswith(" installed")]
+
+
+def main() -> None:
+    host = Host({"health": {"type": "bool", "default": False}})
+    system, owner = platform.freedesktop_os_release(), STATE / "owner.json"
+    clusters = [file.parts[-3] for file in Path("/var/lib/postgresql").glob("*/main/PG_VERSION")]
+    facts = {
+        "hostname": socket.gethostname(),
+        "system": f"{system['ID']} {system.get('VERSION_ID', '')}",
+        "architecture": platform.machine(),
+        "cores": len(os.sched_getaffinity(0)),
+        "memory": os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20,
+        "docker": bool(shutil.which("dockerd")),
+        "packages": installed(host),
+        "owner": json.loads(owner.read_bytes()) if owner.exists() else None,
+        "has_database": bool(clusters) and (STATE / "services/pgbouncer.json").exists(),
+        "containers": {it.name: describe(it) for it in container.on_host(host)},
+    }
+    if host.params["health"]:
+        units = SERVICES | {"postgresql": f"postgresql@{version}-main" for version in clusters}
+        facts["active"] = [name for name, unit in units.items() if Unit(host, unit).show()["SubState"] == "running"]
+        facts["health"] = dict.fromkeys(health.last_seen() if "api-server" in facts["containers"] else (), True)
+    host.finish(changed=False, host=facts, ansible_facts={"hybrid_started": False})
+
+
+if __name__ == "__main__":
+    main()

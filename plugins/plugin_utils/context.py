@@ -1,0 +1,115 @@
+"""The files that an image is built from, and a tag for each stage that changes only with its inputs."""
+
+import hashlib
+import io
+import os
+import re
+import tarfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from .common import Json, fingerprint, refuse
+
+IMAGES = Path(__file__).resolve().parents[2] / "images"
+MOST_BYTES = 1 << 30
+LEFT_OUT = re.compile(
+    r"\.(git|hg|svn|venv|tox|idea|vscode|terraform|lab|DS_Store|envrc|\w+_cache|ipynb_checkpoints)"
+    r"|__pycache__|.*\.pyc|\.env(\..*)?|.*\.env"
+)
+
+Files = dict[str, Path | bytes]
+
+
+@dataclass(frozen=True)
+class Context:
+    stages: dict[str, Files]
+    tags: dict[str, str]
+
+    def write(self, archive: Path) -> None:
+        """Owners and times are left out, and modes are made alike, so that any checkout gives the same layers."""
+        files = {name: content for stage in self.stages.values() for name, content in stage.items()}
+        folders = {str(parent) for name in files for parent in Path(name).parents} - {"."}
+        with tarfile.open(archive, "w:gz", compresslevel=1) as tar:
+            for name in sorted(folders | {"code", "code/dags", "code/plugins", "user/wheels"}):
+                entry = tarfile.TarInfo(name)
+                entry.type, entry.mode = tarfile.DIRTYPE, 0o755
+                tar.addfile(entry)
+            for name, content in sorted(files.items()):
+                entry = tarfile.TarInfo(name)
+                entry.size, entry.mode = len(data := _read(content)), _mode(content)
+                tar.addfile(entry, io.BytesIO(data))
+
+
+def gather(cluster: Json) -> Context:
+    ours = ("Dockerfile", "dpkg.cfg", "requirements.txt", "uv.txt", "with-index")
+    stages: dict[str, Files] = {
+        "airflow": {name: IMAGES / name for name in ours},
+        "packages": _packages(cluster),
+        "runtime": _tree(IMAGES / "runtime", "runtime"),
+        "release": _tree(cluster["dags_dir"], "code/dags") | _tree(cluster["plugins_dir"], "code/plugins"),
+    }
+    tags, inputs = {}, fingerprint(cluster["base_image"], cluster["image_refresh"])
+    for stage, files in stages.items():
+        contents = {name: (hashlib.sha256(_read(content)).hexdigest(), _mode(content)) for name, content in files.items()}
+        inputs = fingerprint(inputs, contents)
+        tags[stage] = f"{stage}-{inputs}"
+    return Context(stages, tags)
+
+
+def _read(content: Path | bytes) -> bytes:
+    return content if isinstance(content, bytes) else content.read_bytes()
+
+
+def _mode(content: Path | bytes) -> int:
+    return 0o755 if isinstance(content, Path) and content.stat().st_mode & 0o100 else 0o644
+
+
+def _packages(cluster: Json) -> Files:
+    overridden = {canonicalize_name(Requirement(line).name) for line in cluster["package_overrides"]}
+    pins = re.findall(r"^(([\w.-]+)==[^\\\n]+)", (IMAGES / "requirements.txt").read_text(), re.MULTILINE)
+    refuse(
+        f"airflow_package_overrides names {name}, which Airflow's lock does not hold. Put it in airflow_requirements."
+        for name in sorted(overridden - {name for _, name in pins})
+    )
+    wheels = sorted(Path(cluster["wheels_dir"]).glob("*.whl")) if cluster["wheels_dir"] else []
+    files: Files = {f"user/wheels/{wheel.name}": wheel for wheel in wheels}
+    wanted = [*cluster["requirements"], *cluster["package_overrides"], *(f"./wheels/{wheel.name}" for wheel in wheels)]
+    if cluster["requirements_file"]:
+        files["user/requirements-file.txt"] = Path(cluster["requirements_file"])
+        wanted.append("--requirement requirements-file.txt")
+    lists = {
+        "requirements": wanted,
+        "debian": cluster["system_packages"],
+        "locked": [pin.strip() for pin, name in pins if name not in overridden],
+    }
+    files |= {f"user/{name}.txt": "".join(f"{line}\n" for line in lines).encode() for name, lines in lists.items()}
+    return files | {"user/add-packages": IMAGES / "add-packages"}
+
+
+def _tree(folder: str | Path | None, place: str) -> Files:
+    files: Files = {}
+    size = 0
+    for file in _walk(Path(folder), ()) if folder else ():
+        files[f"{place}/{file.relative_to(str(folder))}"] = file
+        if (size := size + file.stat().st_size) > MOST_BYTES:
+            refuse([f"{folder} holds over {MOST_BYTES >> 20} MiB. Keep data out of the folders that are baked."])
+    return files
+
+
+def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    """Links are followed, since their targets will not be in the image."""
+    if folder.resolve() in above or (folder / "pyvenv.cfg").exists() or (folder / "conda-meta").exists():
+        return
+    for entry in sorted(folder.iterdir()):
+        if LEFT_OUT.fullmatch(entry.name) or LEFT_OUT.fullmatch(os.path.basename(os.path.realpath(entry))):
+            continue
+        if entry.is_dir():
+            yield from _walk(entry, (*above, folder.resolve()))
+        elif entry.is_file():
+            yield entry
+        elif entry.is_symlink() and not entry.name.startswith(".#"):  # Emacs marks an open file with such a link.
+            refuse([f"{entry} is a link to something that does not exist. Remove it or mend it."])

@@ -1,0 +1,58 @@
+"""Judges what the image found in the DAGs against the cluster that is to run them."""
+
+from collections.abc import Iterator
+
+from .common import Json, settings
+from .plan import Plan
+
+NO_REPORT: Json = {"schema": None, "dags": {}, "queues": {}, "errors": [], "unparsed": []}
+
+
+def problems(report: Json, plan: Plan | None) -> Iterator[str]:
+    """Without a plan, as for a bake that knows no cluster, only the imports are judged."""
+    for error in report["errors"]:
+        fix = "Fix the file, or list it in .airflowignore."
+        if error["airflow_2"]:
+            fix = f"This is Airflow 2 spelling. Port it with: ruff check --select AIR3 --fix --unsafe-fixes {error['file']}"
+        yield f"{_place(error['file'], error['line'])}: {error['cause']}\n  {fix}"
+    if plan:
+        yield from _unserved(report, plan)
+
+
+def warnings(report: Json) -> list[str]:
+    return [
+        f"{_place(file['file'], file['line'])} reads a Variable or Connection at import, so it was not checked further."
+        for file in report["unparsed"]
+    ]
+
+
+def _place(file: str, line: int | None) -> str:
+    return f"{file}:{line}" if line else file
+
+
+def _unserved(report: Json, plan: Plan) -> Iterator[str]:
+    # A drained worker counts: its tasks wait until it is back.
+    workers = [worker for worker in (*plan["workers"].values(), *plan["sets"].values()) if worker["state"] != "absent"]
+    served = {queue for worker in workers if worker["replicas"] for queue in worker["queues"]}
+    served |= {settings.POD_QUEUE} if plan["kubernetes"] else set()
+    for queue, uses in report["queues"].items():
+        for file, use in uses.items():
+            task = f'{_place(file, use["line"])}: task "{use["task"]}"'
+            if queue == settings.POD_QUEUE and not plan["kubernetes"]:
+                yield f"{task} runs in a pod, and there is no cluster.\n  Set airflow_kubeconfig, or run it on a worker."
+            elif queue not in served and settings.CELERY in plan["executors"]:
+                yield (
+                    f'{task} uses the queue "{queue}", which no worker serves. Served: {", ".join(sorted(served))}.\n'
+                    "  Add it to a worker's airflow_worker_queues, or use another."
+                )
+
+
+def removed_tasks(old: Json, new: Json) -> dict[str, list[str]]:
+    """A file that the gate could not parse may well keep its tasks."""
+    unknown = {file["file"] for file in new["unparsed"]}
+    removed = {
+        name: sorted(set(dag["tasks"]) - set(new["dags"].get(name, {}).get("tasks", [])))
+        for name, dag in old["dags"].items()
+        if dag["file"] not in unknown and new["schema"]
+    }
+    return {name: tasks for name, tasks in removed.items() if tasks}

@@ -1,0 +1,53 @@
+"""Reasons not to start a run, found before any host is changed."""
+
+from collections.abc import Iterator
+
+from .common import Json
+from .inventory import Inventory
+from .record import Record
+
+SINGLE_HOSTS = ("control", "database", "broker")
+
+
+def hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record, owner: Json | None) -> Iterator[str]:
+    """`owner` is the name and id of the cluster whose secrets the control host holds."""
+    groups, name = inventory["groups"], inventory["cluster"]["cluster_name"]
+    control, database = groups["control"][0], groups["database"][0]
+    if owner and owner["name"] != name:
+        yield (
+            f'{control} belongs to the cluster "{owner["name"]}", and this inventory is for "{name}". '
+            "Use other hosts, or correct airflow_cluster_name."
+        )
+    for host, known in facts.items():
+        if known and known["owner"] and known["owner"] != owner:
+            yield (
+                f'{host} belongs to the cluster "{known["owner"]["name"]}" (id {known["owner"]["id"]}), whose secrets '
+                f"{control} does not hold. Use another host, or put that cluster's secrets.json back on {control}."
+            )
+    for group in SINGLE_HOSTS:
+        for host in groups[group]:
+            if host in facts and facts[host] is None:
+                yield f"{host}, of the group airflow_{group}, cannot be reached. Nothing was changed."
+            elif host not in facts and not record["current"]:
+                yield f"{host} is left out by --limit, and this command needs a cluster that is already deployed."
+    # The host's own marker tells a renamed host from a new one.
+    if record["database"] and (known := facts.get(database)) and not known["has_database"]:
+        yield (
+            f"{database} has no Airflow database, and this cluster's data is on {record['database']}. "
+            "Put that host back in the group airflow_database."
+        )
+    runners = {host: known for host in (*groups["control"], *groups["workers"]) if (known := facts.get(host))}
+    if len({known["architecture"] for known in runners.values()}) > 1:
+        kinds = ", ".join(f"{host} is {known['architecture']}" for host, known in runners.items())
+        yield f"One image runs everywhere, so control and workers need one architecture: {kinds}."
+
+
+def commits(ours: dict[str, list[str]], record: Record) -> Iterator[str]:
+    """The record has the deployed commit's ancestors, because a stale checkout does not know that commit."""
+    for source, history in ours.items():
+        deployed = record["commits"].get(source, [])
+        if history[0] in deployed[1:]:
+            yield (
+                f"The checkout of the {source} is at {history[0]}, an ancestor of the deployed commit {deployed[0]}. "
+                "Pull first, or go back on purpose with -e airflow_force=true."
+            )

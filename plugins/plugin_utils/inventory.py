@@ -1,0 +1,141 @@
+"""From groups and host variables to one validated description of what the operator asked for."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import TypedDict
+
+from . import parsers
+from .common import Json, refuse, settings
+from .variables import GROUPS, VARIABLES, near_miss
+
+# Kubernetes refuses a larger Secret, and Linux a longer environment variable.
+MOST_SETTINGS_BYTES = 100_000
+
+
+class Inventory(TypedDict):
+    groups: dict[str, list[str]]
+    """By short name: control, database, broker, workers, kubernetes_nodes."""
+    hosts: dict[str, Json]
+    """Each host's own variables, without the airflow_ prefix."""
+    cluster: Json
+    """The variables that hold for the whole cluster, without the prefix."""
+    folder: str
+
+
+def parse(groups: Mapping[str, list[str]], hosts: Mapping[str, Json], folder: str, *, needs_hosts: bool = True) -> Inventory:
+    """`hosts` has each host's variables. Only those of VARIABLES, and ansible_host, need their values."""
+    members = {group.removeprefix("airflow_"): list(groups.get(group, [])) for group in GROUPS}
+    problems = list(_group_problems(groups, members)) if needs_hosts else []
+    complaints: dict[str, list[str]] = {}
+    given = {host: _parse_host(host, variables, folder, complaints) for host, variables in hosts.items()}
+    refuse([*problems, *(f"{_name(where)}: {complaint}" for complaint, where in complaints.items())])
+
+    defaults = {name: variable.default for name, variable in VARIABLES.items()}
+    cluster = defaults | {name: value for values in given.values() for name, value in values.items()}
+    inventory = Inventory(
+        groups=members,
+        hosts={host: _short(defaults | values, per_host=True) for host, values in given.items()},
+        cluster=_short(cluster, per_host=False),
+        folder=folder,
+    )
+    refuse([*_disagreements(given), *_contradictions(inventory, needs_hosts=needs_hosts)])
+    for prefix in ("", "control_"):
+        _move_options(inventory["cluster"], f"{prefix}env", f"{prefix}config")
+    return inventory
+
+
+def _name(hosts: list[str]) -> str:
+    return ", ".join(hosts[:3]) + (f" and {len(hosts) - 3} more" if len(hosts) > 3 else "")
+
+
+def _short(values: Json, *, per_host: bool) -> Json:
+    return {name.removeprefix("airflow_"): values[name] for name in VARIABLES if VARIABLES[name].per_host == per_host}
+
+
+def _group_problems(groups: Mapping[str, list[str]], members: dict[str, list[str]]) -> Iterator[str]:
+    if not groups.get("all"):
+        yield "The inventory has no hosts. Name yours with -i; inventories/example shows the groups."
+        return
+    grouped = {host for hosts in members.values() for host in hosts}
+    for group, hosts in groups.items():
+        if (meant := near_miss(group, GROUPS)) and not grouped.issuperset(hosts):
+            yield f"{_name(hosts)}: {group} is not one of the groups. Did you mean {meant}?"
+    for group in ("control", "database"):
+        if not members[group]:
+            yield f"The group airflow_{group} is missing or empty. Put one host in it."
+    for group in ("control", "database", "broker"):
+        if len(members[group]) > 1:
+            yield f"{_name(members[group])}: the group airflow_{group} takes one host. Keep one."
+
+
+def _parse_host(host: str, variables: Json, folder: str, complaints: dict[str, list[str]]) -> Json:
+    values = {}
+    for name, value in variables.items():
+        try:
+            if name in VARIABLES and value is not None:
+                values[name] = VARIABLES[name].parse(value)
+                if VARIABLES[name].path:
+                    values[name] = _path(values[name], folder)
+            elif meant := near_miss(name):
+                complaints.setdefault(f"{name} is not a setting. Did you mean {meant}?", []).append(host)
+        except ValueError as error:
+            complaints.setdefault(f"{name} {error}", []).append(host)
+    if "airflow_address" not in values:
+        try:
+            values["airflow_address"] = parsers.address(variables.get("ansible_host", host))
+        except ValueError as error:
+            complaints.setdefault(f"ansible_host {error} Set airflow_address.", []).append(host)
+    return values
+
+
+def _path(typed: str, folder: str) -> str:
+    if not typed.strip():
+        raise ValueError("must be a path, and is empty. Give one, or leave the variable out.")
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(typed)))
+
+
+def _disagreements(given: dict[str, Json]) -> Iterator[str]:
+    for name, variable in VARIABLES.items():
+        where = [host for host, values in given.items() if name in values]
+        if variable.per_host or not where:
+            continue
+        # These reach every task, so one that is set for a few hosts was not meant that way.
+        compared = given if name in {"airflow_env", "airflow_config"} else where
+        if others := [host for host in compared if given[host].get(name) != given[where[0]][name]]:
+            yield (
+                f"{_name(others)}: {name} differs from its value on {where[0]}, but it holds for the whole cluster. "
+                "Set it once, for the group all."
+            )
+
+
+def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]:
+    groups, cluster = inventory["groups"], inventory["cluster"]
+    workers = groups["workers"] + [f"the set {name}" for name in cluster["kubernetes_workers"]]
+    if needs_hosts and workers and not groups["broker"]:
+        yield f"{_name(workers)}: workers need a broker. Put one host in the group airflow_broker."
+    if groups["broker"] and not workers:
+        yield (
+            f"{groups['broker'][0]}: there is a broker, but the group airflow_workers is missing or empty. "
+            "Add a worker, or remove the broker to run tasks on the control host."
+        )
+    if cluster["kubernetes_workers"] and not cluster["kubeconfig"]:
+        yield "airflow_kubernetes_workers needs a cluster. Set airflow_kubeconfig."
+    if bool(cluster["registry_username"]) != bool(cluster["registry_password"]):
+        yield "Set both airflow_registry_username and airflow_registry_password, or neither."
+    for name in ("env", "config", "control_env", "control_config"):
+        if len(settings.as_text(cluster[name])) > MOST_SETTINGS_BYTES:
+            yield f"airflow_{name} is over {MOST_SETTINGS_BYTES} bytes. Put large content in a file beside the DAGs."
+
+
+def _move_options(cluster: Json, env: str, config: str) -> None:
+    """AIRFLOW__SECTION__KEY in the environment is an option like any other."""
+    sections = {section: dict(options) for section, options in cluster[config].items()}
+    rest = {}
+    for name, value in cluster[env].items():
+        if option := re.fullmatch(r"AIRFLOW__(\w+?)__(\w+)", name):
+            if settings.as_text(sections.setdefault(option[1].lower(), {}).setdefault(option[2].lower(), value)) != value:
+                refuse([f"{name} in airflow_{env} contradicts airflow_{config}. Keep one."])
+        else:
+            rest[name] = value
+    cluster[env], cluster[config] = rest, sections

@@ -1,0 +1,108 @@
+"""The operator's side of the Kubernetes cluster: Helm, and the few objects that a run reads."""
+
+import base64
+import json
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from kubernetes import client, config
+from urllib3.exceptions import HTTPError
+from yaml import YAMLError
+
+from .common import Json, PlanError, fingerprint
+from .containers import HELM_RELEASE
+
+CHART = Path(__file__).resolve().parents[2] / "charts/airflow-hybrid"
+TOKEN = f"{HELM_RELEASE}-scheduler"
+
+
+class Kubernetes:
+    def __init__(self, kubeconfig: str) -> None:
+        self._kubeconfig = kubeconfig
+        try:
+            self._api = config.new_client_from_config(kubeconfig, persist_config=False)
+        except (config.ConfigException, YAMLError) as error:
+            # A YAML error would quote the file, keys and all.
+            why = "it is not YAML" if isinstance(error, YAMLError) else error
+            raise PlanError(f"airflow_kubeconfig, {kubeconfig}, cannot be used: {why}") from None
+
+    def _get(self, kind: str, *names: str) -> Json | None:
+        try:
+            read = getattr(client.CoreV1Api(self._api), f"read_{kind}")
+            found: Json = read(*names, _request_timeout=20).to_dict()
+        except client.ApiException as error:
+            if error.status == 404:
+                return None
+            raise PlanError(f"The cluster of airflow_kubeconfig refuses to show {names[0]}: {error.reason}.") from None
+        except HTTPError as error:
+            raise PlanError(f"The cluster of airflow_kubeconfig cannot be reached: {error}") from None
+        return found
+
+    def problems(self, namespaces: Json, owner: Json) -> Iterator[str]:
+        if not shutil.which("helm"):
+            yield "airflow_kubeconfig is set, and helm is not on the PATH. `make tools` puts it in .venv/bin."
+        if not self._api.configuration.verify_ssl:
+            yield "airflow_kubeconfig skips TLS verification. Give it the cluster's certificate-authority."
+        if namespace := self._get("namespace", namespaces["namespace"]):
+            labels = namespace["metadata"]["labels"] or {}
+            if labels.get("airflow-hybrid/cluster-id") != owner["id"]:
+                whose = labels.get("airflow-hybrid/cluster")
+                yield (
+                    f"The namespace {namespaces['namespace']} belongs to "
+                    + (f'another cluster, named "{whose}"' if whose else "something else")
+                    + ". Set airflow_kubernetes_namespace to one that does not exist yet."
+                )
+
+    def _helm(self, namespace: str, *arguments: str, stdin: str = "") -> str:
+        command = ["helm", *arguments, f"--kubeconfig={self._kubeconfig}", f"--namespace={namespace}"]
+        result = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", check=False)
+        if result.returncode:
+            raise PlanError(f"helm {arguments[0]} failed: {result.stderr.strip()}")
+        return result.stdout
+
+    @staticmethod
+    def _label(values: Json) -> str:
+        files = {str(file.relative_to(CHART)): file.read_text() for file in CHART.rglob("*") if file.is_file()}
+        return f"airflow-hybrid/plan={fingerprint(files, values)}"
+
+    def is_current(self, namespace: str, values: Json) -> bool:
+        listed = self._helm(namespace, "list", "--deployed", "--short", f"--selector={self._label(values)}")
+        return bool(listed.strip() and self._get("namespace", values["tasks"]["namespace"]) and self._token(namespace))
+
+    def install(self, namespace: str, values: Json) -> None:
+        self._helm(
+            *(namespace, "upgrade", HELM_RELEASE, str(CHART), "--install", "--create-namespace", "--wait"),
+            *("--timeout=10m", "--history-max=5", f"--labels={self._label(values)}", "--values=-"),
+            stdin=json.dumps(values, ensure_ascii=False),
+        )
+        deadline = time.monotonic() + 60
+        while not self._token(namespace):
+            if time.monotonic() > deadline:
+                raise PlanError(f"Kubernetes has not put a token in the Secret {TOKEN} of the namespace {namespace}.")
+            time.sleep(0.5)
+
+    def _token(self, namespace: str) -> str:
+        secret = self._get("namespaced_secret", TOKEN, namespace) or {}
+        return base64.b64decode((secret.get("data") or {}).get("token", "")).decode()
+
+    def scheduler_kubeconfig(self, namespace: str) -> str:
+        """The operator's way to the cluster, with the scheduler's own token in place of the operator's login."""
+        ours = self._api.configuration
+        cluster = {"server": ours.host}
+        if ours.ssl_ca_cert:
+            cluster["certificate-authority-data"] = base64.b64encode(Path(ours.ssl_ca_cert).read_bytes()).decode()
+        if ours.tls_server_name:
+            cluster["tls-server-name"] = ours.tls_server_name
+        return json.dumps(
+            {
+                "apiVersion": "v1",
+                "kind": "Config",
+                "current-context": "tasks",
+                "contexts": [{"name": "tasks", "context": {"cluster": "tasks", "user": "scheduler"}}],
+                "clusters": [{"name": "tasks", "cluster": cluster}],
+                "users": [{"name": "scheduler", "user": {"token": self._token(namespace)}}],
+            }
+        )

@@ -1,0 +1,203 @@
+"""From a value as someone typed it to the one form that the plan uses.
+
+A parser raises ValueError with the rest of a sentence that begins with the variable's name.
+"""
+
+import base64
+import binascii
+import ipaddress
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from packaging.requirements import InvalidRequirement, Requirement
+
+from .common import Json, settings
+
+Parser = Callable[[Any], Any]
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"must be text, and is {kind(value)}. Put it in quotes.")
+    if "\0" in value:
+        raise ValueError("must not hold a NUL character.")
+    return value
+
+
+def kind(value: object) -> str:
+    kinds = {bool: "true or false", int: "a number", float: "a number", list: "a list", dict: "a mapping", str: "text"}
+    return kinds.get(type(value), "empty")
+
+
+def matching(pattern: str, wanted: str) -> Parser:
+    def parse(value: object) -> str:
+        if not re.fullmatch(pattern, word := text(value).strip()):
+            raise ValueError(f'must be {wanted}, and is "{word}".')
+        return word
+
+    return parse
+
+
+def number(least: int, most: int) -> Parser:
+    def parse(value: object) -> int:
+        if isinstance(value, bool) or not re.fullmatch(r"[0-9]{1,9}", str(value).strip()):
+            raise ValueError(f"must be a whole number from {least} to {most}, and is {json.dumps(value)}.")
+        if not least <= int(str(value)) <= most:
+            raise ValueError(f"must be from {least} to {most}, and is {value}.")
+        return int(str(value))
+
+    return parse
+
+
+def boolean(value: object) -> bool:
+    word = str(value).strip().lower()
+    if word not in {"true", "yes", "on", "1", "false", "no", "off", "0"}:
+        raise ValueError(f"must be true or false, and is {json.dumps(value)}.")
+    return word in {"true", "yes", "on", "1"}
+
+
+def one_of(*choices: str) -> Parser:
+    def parse(value: object) -> str:
+        if (word := str(value).strip().lower()) not in choices:
+            raise ValueError(f"must be {' or '.join(choices)}, and is {json.dumps(value)}.")
+        return word
+
+    return parse
+
+
+def list_of(item: Parser, separator: str = r"[,\s]+") -> Parser:
+    def parse(value: object) -> list[Any]:
+        items = [word for word in re.split(separator, value) if word.strip()] if isinstance(value, str) else value
+        if not isinstance(items, list):
+            raise ValueError(f"must be a list, and is {kind(value)}.")
+        return sorted({within("has an item that", item, entry) for entry in items})
+
+    return parse
+
+
+def within(place: str, parser: Parser, value: object) -> Any:
+    try:
+        return parser(value)
+    except ValueError as error:
+        raise ValueError(f"{place} {error}") from None
+
+
+def mapping(value: object) -> Json:
+    if not isinstance(value, dict):
+        raise ValueError(f"must be a mapping of names to values, and is {kind(value)}.")
+    return value
+
+
+def mebibytes(value: object) -> int:
+    size = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?([mg])(?:i|b|ib)?", str(value).strip().lower())
+    if not size or (amount := int(float(size[1]) * (1024 if size[2] == "g" else 1))) < 512:
+        raise ValueError(f"must be a size of at least 512Mi, such as 8Gi, and is {json.dumps(value)}.")
+    return amount
+
+
+def password(value: object) -> str:
+    # A Vault value made from a file or with echo ends in a line break that nobody meant.
+    word = text(value).rstrip("\r\n")
+    if not word or re.search(r"[\r\n]", word) or len(word.encode()) > 500:
+        raise ValueError("must be one line of 1 to 500 bytes.")
+    return word
+
+
+def key(value: object) -> str:
+    if len(word := password(value)) < 32:
+        raise ValueError("must have at least 32 characters.")
+    return word
+
+
+def fernet_key(value: object) -> str:
+    try:
+        if len(base64.b64decode(word := password(value), b"-_", validate=True)) == 32:
+            return word
+    except binascii.Error:
+        pass
+    raise ValueError("must be 32 bytes in URL-safe Base64. Leave it out to have one made.")
+
+
+def address(value: object) -> str:
+    word = text(value).strip()
+    try:
+        return str(ipaddress.IPv4Address(word))
+    except ValueError:
+        name = matching(r"(?![0-9.]+$)[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?", "a DNS name or an IPv4 address")
+        return str(name(word)).lower()
+
+
+def web_address(value: object) -> str:
+    """May hold a login, so it is never repeated in a message."""
+    if not re.fullmatch(r"https?://\S+", word := text(value).strip()):
+        raise ValueError("must be an address that begins with http:// or https://.")
+    return word
+
+
+def airflow_url(value: object) -> str:
+    shape = matching(r"(?i:https)://[^/@?#\s]+(/[\w~-][\w.~-]*)*/?", "like https://airflow.example.com/optional/path")
+    parts = urlsplit(shape(value))
+    if not parts.path.isascii():
+        raise ValueError("must have a path in ASCII.")
+    port = within("has a port that", number(1, 65535), parts.netloc.partition(":")[2] or 443)
+    host = within("has a host that", address, parts.hostname)
+    return f"https://{host}{'' if port == 443 else f':{port}'}{parts.path.rstrip('/')}"
+
+
+def requirement(value: object) -> str:
+    try:
+        Requirement(line := text(value).strip())
+    except InvalidRequirement:
+        raise ValueError(f'must be a requirement such as pandas==2.3.3, and is "{_no_login(value)}".') from None
+    return line
+
+
+def _no_login(value: object) -> str:
+    return re.sub(r"://[^/\s]*@", "://", str(value))
+
+
+queue = matching(r"[A-Za-z0-9_][A-Za-z0-9_.:-]{0,199}", "a queue name of letters, digits and _ . : -")
+label = matching(r"[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?", "up to 40 lower-case letters, digits and hyphens")
+
+
+def queues(value: object) -> list[str]:
+    names: list[str] = list_of(queue)(value)
+    if not names:
+        raise ValueError("must name a queue. To stop a worker, set airflow_worker_state to drained.")
+    if settings.POD_QUEUE in names:
+        raise ValueError(f'must not name "{settings.POD_QUEUE}": tasks of that queue run in pods.')
+    return names
+
+
+def environment(value: object) -> dict[str, str]:
+    variables = {}
+    for name, content in mapping(value).items():
+        within("has a name that", matching(r"[A-Za-z_][A-Za-z0-9_]*", "letters, digits and _"), name)
+        # YAML reads NO as false and 1.10 as 1.1, and what was typed is lost by now.
+        variables[name] = within(f"has {name}, which", text, str(content) if type(content) is int else content)
+        if option := re.fullmatch(r"AIRFLOW__(\w+?)__(\w+)", name):
+            _check_option(option[1].lower(), option[2].lower())
+    return variables
+
+
+def config(value: object) -> dict[str, Json]:
+    name = matching(r"[A-Za-z0-9_][A-Za-z0-9_.-]*", "letters, digits and _ . -")
+    sections: dict[str, Json] = {}
+    for typed_section, options in mapping(value).items():
+        section = within("has a section that", name, typed_section).lower()
+        for typed_option, content in within(f"has the section {section}, which", mapping, options).items():
+            option = within(f"has an option in {section} that", name, typed_option).lower()
+            _check_option(section, option)
+            within(f"has {section}.{option}, which", text, settings.as_text(content))
+            sections.setdefault(section, {})[option] = content
+    return sections
+
+
+def _check_option(section: str, option: str) -> None:
+    if advice := settings.MANAGED.get((section, re.sub(r"_(cmd|secret)$", "", option))) or settings.MANAGED.get(
+        (section, option)
+    ):
+        raise ValueError(f"must not set [{section}] {option}. {advice}.")

@@ -1,0 +1,155 @@
+"""The plan: from the inventory, the hosts' facts and the cluster's record to what should run where."""
+
+from collections.abc import Iterator
+from typing import TypedDict
+from urllib.parse import urlsplit
+
+from . import sizing
+from .common import Json, refuse, settings
+from .inventory import Inventory
+from .record import Record, Worker, load
+
+PORTS = {"internal": 8443, "registry": 5000, "database": 6432, "broker": 6379, "api": 8080}
+PACKAGES = {
+    "control": ["nginx", "docker-registry", "mmdebstrap"],
+    "database": ["postgresql", "pgbouncer", "python3-psycopg2", "sudo"],
+    "broker": ["redis-server"],
+}
+ASSUMED_FACTS = {"cores": 4, "memory": 8192}
+
+
+class Plan(TypedDict):
+    name: str
+    url: str
+    path: str
+    control: str
+    addresses: dict[str, str]
+    """Of the control, database and broker hosts."""
+    ports: dict[str, int]
+    registry: str
+    executors: list[str]
+    workers: dict[str, Worker]
+    sets: dict[str, Worker]
+    kubernetes: Json | None
+    limits: sizing.Limits
+    connections: sizing.Connections
+    local_slots: int
+    hosts: dict[str, Json]
+    """The hosts that this run converges."""
+    missed: list[str]
+    """Workers that should take work and could not be reached."""
+
+
+def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *, keep_workers: bool = False) -> Plan:
+    """`facts` has each host of this run, with None for one that is unreachable.
+
+    With `keep_workers`, as for a rollback, the workers stay as the record has them.
+    """
+    groups, cluster = inventory["groups"], inventory["cluster"]
+    addresses = {g: inventory["hosts"][groups[g][0]]["address"] for g in ("control", "database", "broker") if groups[g]}
+    url = cluster["url"] or f"https://{addresses['control']}"
+    if (port := urlsplit(url).port or 443) in PORTS.values():
+        refuse([f"airflow_url has the port {port}, which the cluster uses itself. Choose another."])
+    reached = {host: known for host, known in facts.items() if known}
+
+    workers = record["workers"] if keep_workers else dict(_workers(inventory, facts, record))
+    sets = record["sets"] if keep_workers or groups["control"][0] not in facts else _sets(cluster)
+    everyone = [*workers.values(), *sets.values()]
+    celery = any(worker["state"] != "absent" for worker in everyone)
+    control = reached.get(groups["control"][0])
+    local_slots = 0 if celery else max(2, 2 * control["cores"]) if control else record["local_slots"]
+    slots = sum(worker["concurrency"] * worker["replicas"] for worker in everyone if worker["state"] == "present")
+    limits = sizing.limits(slots + local_slots, cluster["kubernetes_max_pods"] if cluster["kubeconfig"] else 0)
+    if not celery:
+        # LocalExecutor starts a process for each unit of parallelism, so there it is the real limit.
+        limits["parallelism"] = local_slots + limits["pods"]
+    namespace, registry = cluster["kubernetes_namespace"], f"{addresses['control']}:{PORTS['registry']}"
+
+    return Plan(
+        name=cluster["cluster_name"],
+        url=url,
+        path=urlsplit(url).path,
+        control=groups["control"][0],
+        addresses=addresses,
+        ports=PORTS | {"web": port},
+        registry=registry,
+        executors=[settings.CELERY if celery else settings.LOCAL, *[settings.KUBERNETES] * bool(cluster["kubeconfig"])],
+        workers=workers,
+        sets=sets,
+        kubernetes={"namespace": namespace, "release_namespace": f"{namespace}-system"} if cluster["kubeconfig"] else None,
+        limits=limits,
+        connections=sizing.connections(limits),
+        local_slots=local_slots,
+        hosts={host: _host(host, inventory, known, registry) for host, known in reached.items()},
+        missed=[h for h in groups["workers"] if facts.get(h, {}) is None and inventory["hosts"][h]["worker_state"] == "present"],
+    )
+
+
+def offline(inventory: Inventory) -> Plan | None:
+    """The plan without contacting a host. An inventory that is only for baking has none."""
+    if not (inventory["groups"]["control"] and inventory["groups"]["database"]):
+        return None
+    return make(inventory, dict.fromkeys(inventory["hosts"], ASSUMED_FACTS), load(None))
+
+
+def _groups_of(host: str, inventory: Inventory) -> list[str]:
+    return [group for group, members in inventory["groups"].items() if host in members]
+
+
+def _default_queues(cluster: Json) -> list[str]:
+    return [str(cluster["config"].get("operators", {}).get("default_queue", "default"))]
+
+
+def _workers(inventory: Inventory, facts: dict[str, Json | None], record: Record) -> Iterator[tuple[str, Worker]]:
+    for host in inventory["groups"]["workers"]:
+        asked, last = inventory["hosts"][host], record["workers"].get(host)
+        if known := facts.get(host):
+            memory = asked["worker_memory"] or sizing.worker_memory(known["memory"], _groups_of(host, inventory))
+            worker = Worker(
+                state=asked["worker_state"],
+                concurrency=asked["worker_concurrency"] or sizing.concurrency(known["cores"], memory),
+                queues=asked["worker_queues"] or _default_queues(inventory["cluster"]),
+                memory=memory,
+                replicas=1,
+            )
+            yield host, worker
+        elif last:
+            # Its settings cannot change without it, but the roster can stop it.
+            yield host, last | {"state": asked["worker_state"]} if host in facts else last
+
+
+def _sets(cluster: Json) -> dict[str, Worker]:
+    return {
+        name: Worker(
+            state="present",
+            concurrency=(slots := asked.get("concurrency", 4)),
+            queues=asked.get("queues") or _default_queues(cluster),
+            memory=asked.get("memory", sizing.WORKER_OVERHEAD + slots * sizing.SLOT_MEMORY),
+            replicas=asked.get("replicas", 1),
+        )
+        for name, asked in cluster["kubernetes_workers"].items()
+    }
+
+
+def _host(host: str, inventory: Inventory, facts: Json, registry: str) -> Json:
+    groups = _groups_of(host, inventory)
+    if inventory["hosts"][host]["worker_state"] == "absent" and "workers" in groups:
+        groups.remove("workers")
+    packages = [package for group in groups for package in PACKAGES.get(group, [])]
+    docker = "control" in groups or "workers" in groups
+    if docker and not facts.get("docker"):
+        packages.append("docker.io")
+        # Debian 13 ships the command and the builder apart from the engine.
+        if facts.get("system") == "debian 13":
+            packages += ["docker-cli", *["docker-buildx"] * ("control" in groups)]
+    engines = {"docker": docker, "containerd": "kubernetes_nodes" in groups}
+    return {
+        "groups": groups,
+        "hostname": facts.get("hostname", host),
+        "docker": docker,
+        # A worker that leaves, and a Kubernetes node, are free for other clusters.
+        "owned": bool(set(groups) - {"kubernetes_nodes"}),
+        "registry_trust": [f"/etc/{engine}/certs.d/{registry}" for engine, pulls in engines.items() if pulls],
+        "missing_packages": [package for package in packages if package not in facts.get("packages", [])],
+        "shared_buffers": max(128, min(facts["memory"] // (4 * max(1, len(groups))) // 128 * 128, 2048)),
+    }

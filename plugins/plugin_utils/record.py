@@ -1,0 +1,73 @@
+"""The record that the control host keeps of what is deployed. docs/architecture.md describes the file."""
+
+from typing import TypedDict, cast
+
+from .common import Json, fingerprint, refuse
+
+FORMAT = 1
+SHARED = ("config", "env", "control_config", "control_env")
+
+
+class Worker(TypedDict):
+    state: str
+    concurrency: int
+    queues: list[str]
+    memory: int
+    replicas: int
+
+
+class Release(TypedDict):
+    id: str
+    image: str
+    tags: list[str]
+    """The registry tags of the image and of the images that it was built on."""
+    shared: Json
+    report: Json
+    """What the gate found."""
+    deployed: Json
+
+
+class Record(TypedDict):
+    format: int
+    name: str | None
+    url: str | None
+    database: str | None
+    """The host that holds the data."""
+    wiring: str | None
+    current: Release | None
+    previous: Release | None
+    history: list[Json]
+    """The image and tags of recent releases, and of older ones that still run."""
+    rolled_back: list[str]
+    commits: dict[str, list[str]]
+    """For the DAGs and the inventory: the deployed commit, then its ancestors."""
+    prepared: Json
+    proved: str | None
+    executors: list[str]
+    scheduler: str | None
+    workers: dict[str, Worker]
+    sets: dict[str, Worker]
+    local_slots: int
+
+
+def load(stored: Json | None) -> Record:
+    check_format("record.json", stored, FORMAT)
+    empty = Record(
+        format=FORMAT, name=None, url=None, database=None, wiring=None, current=None, previous=None, history=[],
+        rolled_back=[], commits={}, prepared={}, proved=None, executors=[], scheduler=None, workers={}, sets={},
+        local_slots=0,
+    )  # fmt: skip
+    return cast("Record", {**empty, **(stored or {})})
+
+
+def check_format(name: str, stored: Json | None, known: int) -> None:
+    if stored and stored.get("format") != known:
+        refuse([f"The control host's {name} has format {stored.get('format')}. Use a newer airflow-hybrid."])
+
+
+def shared_settings(cluster: Json) -> Json:
+    return {name: cluster[name] for name in SHARED}
+
+
+def release_id(image: str, shared: Json) -> str:
+    return fingerprint(image.partition("@")[2], shared)

@@ -1,0 +1,78 @@
+"""The plan, and what a run will change, in words and tables."""
+
+from collections.abc import Iterator, Sequence
+
+from .common import Json
+from .plan import Plan
+from .record import Record, Release
+
+
+def table(rows: Sequence[Sequence[object]]) -> str:
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows)
+
+
+def public(plan: Plan, cluster: Json) -> Json:
+    """Any option or environment value may be a secret, so only their names are given."""
+    names = {name: sorted(cluster[name]) for name in ("env", "control_env")}
+    for name in ("config", "control_config"):
+        names[name] = sorted(f"{section}.{option}" for section, options in cluster[name].items() for option in options)
+    image = {name: cluster[name] for name in ("image", "dags_dir", "plugins_dir", "system_packages")}
+    return {key: value for key, value in plan.items() if key not in {"hosts", "missed"}} | {"image": image, "set": names}
+
+
+def describe(plan: Plan, cluster: Json, guessed: bool) -> str:
+    limits, budget = plan["limits"], plan["connections"]
+    given = cluster["config"].get("core", {}) | cluster["control_config"].get("core", {})
+
+    def limit(name: str, derived: int) -> str:
+        return f"{given[name]}, from airflow_config (derived: {derived})" if name in given else str(derived)
+
+    rows = [
+        ("cluster", f"{plan['name']} at {plan['url']}"),
+        ("executors", ", ".join(plan["executors"])),
+        *((service, address) for service, address in plan["addresses"].items()),
+        *([("task namespace", plan["kubernetes"]["namespace"])] if plan["kubernetes"] else []),
+        ("capacity", f"{limits['slots']} slots and {limits['pods']} pods"),
+        ("parallelism", limit("parallelism", limits["parallelism"])),
+        ("default_pool", limits["default_pool"]),
+        ("max_active_tasks_per_dag", limit("max_active_tasks_per_dag", limits["max_active_tasks_per_dag"])),
+        ("PgBouncer clients", budget["clients"]),
+        (
+            "PostgreSQL connections",
+            f"{budget['metadata_pool']} metadata + {budget['results_pool']} results + {budget['migration_pool']} "
+            f"migration + {budget['reserved']} reserved, of {budget['max_connections']}",
+        ),
+    ]
+    parts = [table(rows)]
+    if workers := plan["workers"] | {f"set {name}": worker for name, worker in plan["sets"].items()}:
+        lines = [
+            (name, w["state"], w["concurrency"] * w["replicas"], f"{w['memory']}Mi", ", ".join(w["queues"]))
+            for name, w in workers.items()
+        ]
+        parts.append(table([("WORKER", "STATE", "SLOTS", "MEMORY", "QUEUES"), *lines]))
+    if guessed:
+        parts.append("No host was contacted. Where the inventory gives no size, a host of 4 cores and 8 GiB is assumed.")
+    return "\n\n".join(parts)
+
+
+def changes(plan: Plan, release: Release, record: Record) -> Iterator[str]:
+    current = record["current"]
+    if current is None or current["id"] != release["id"]:
+        yield f"Release {release['id']}: {release['image']}"
+    old, new = current["report"]["dags"] if current else {}, release["report"]["dags"]
+    for verb, names in (("adds", new.keys() - old.keys()), ("removes", old.keys() - new.keys())):
+        if names and release["report"]["schema"]:
+            yield f"This run {verb} the DAGs: {', '.join(sorted(names))}"
+    for kind, before, after in (("worker", record["workers"], plan["workers"]), ("worker set", record["sets"], plan["sets"])):
+        for name in sorted(before.keys() | after.keys()):
+            was, will = (side[name]["state"] if name in side else "absent" for side in (before, after))
+            if name not in after and was != "absent":
+                yield f"This run removes the {kind} {name}: it is no longer in the inventory, so it stops taking work."
+            elif was != will:
+                verb = {"present": "adds" if was == "absent" else "resumes", "drained": "drains", "absent": "removes"}[will]
+                yield f"This run {verb} the {kind} {name}."
+    if current and current["id"] != release["id"]:
+        for name, worker in plan["workers"].items():
+            if name not in plan["hosts"] and worker["state"] == "present":
+                yield f"{name} misses this release, and takes no task until a run reaches it."

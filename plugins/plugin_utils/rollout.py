@@ -1,0 +1,198 @@
+"""From the plan and a release to the steps that put it in place, and the record to keep afterwards."""
+
+from dataclasses import dataclass
+from typing import Literal, TypedDict
+
+from . import gate
+from .common import Json, fingerprint, roster, settings
+from .containers import HELM_RELEASE, POD_RESOURCES, Container, Containers
+from .plan import Plan
+from .record import Record, Release
+
+KEPT_RELEASES = 5
+
+Purpose = Literal["deploy", "rollback", "undo"]
+"""`undo` puts the current release back after a new one failed."""
+
+
+class Rollout(TypedDict):
+    release: str
+    control: dict[str, Container]
+    workers: dict[str, Json]
+    chart: Json | None
+    migration: Container
+    prepare: Json
+    at_risk: Json | None
+    parse_first: bool
+    dags: list[str]
+    roster_before: Json
+    roster_after: Json
+    unproved: bool
+    targets: list[Json]
+    can_undo: bool
+    record_before: Record
+    record_after: Record
+    keep_images: list[str]
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """What is there when the run begins."""
+
+    record: Record
+    kept: Json
+    published: Json
+    """The workers of the published roster."""
+    running: list[str]
+    """The images of every container on the hosts."""
+
+
+def wiring(plan: Plan) -> str:
+    """What every container of a release must agree on."""
+    return fingerprint(plan["url"], plan["addresses"], plan["executors"], plan["kubernetes"])
+
+
+def set_name(name: str) -> str:
+    """A worker set's name in the roster. No host name has a slash."""
+    return f"kubernetes/{name}"
+
+
+def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], purpose: Purpose) -> Rollout:
+    record, current = cluster.record, cluster.record["current"]
+    containers = Containers(plan, release, cluster.kept)
+    control = containers.control()
+    hosts = {name: containers.worker(name, spec) for name, spec in plan["workers"].items() if spec["state"] != "absent"}
+    # Kubernetes would restart a worker that exits, so a superseded pod idles until its Deployment ends it.
+    sets = {name: containers.worker(set_name(name), spec, exits=False) for name, spec in plan["sets"].items()}
+    generations = {name: generation for name, (generation, _) in hosts.items()}
+    generations |= {set_name(name): generation for name, (generation, _) in sets.items()}
+    drained = {name for name, worker in plan["workers"].items() if worker["state"] == "drained"}
+
+    is_new = current is None or current["id"] != release["id"]
+    previous = current if is_new else record["previous"]
+    chart = _chart(plan, containers, previous, sets, logins) if plan["kubernetes"] else None
+    after = {
+        name: {"serve": None, "standby": [generation]} if name in drained else {"serve": generation, "standby": []}
+        for name, generation in generations.items()
+    }
+    prepared = {
+        "schema": release["report"]["schema"] or record["prepared"].get("schema") or "unknown",
+        "admin": fingerprint(cluster.kept["cluster"], cluster.kept["passwords"]["admin"]),
+        "pool_slots": plan["limits"]["default_pool"],
+    }
+    migrates = prepared["schema"] != record["prepared"].get("schema")
+    proof = fingerprint(control, after, chart, prepared)
+    history = _history(record, release, previous, cluster.running)
+
+    before: Record = record | {"name": plan["name"], "prepared": prepared}
+    before["proved"] = proof if record["proved"] == proof else None
+    done: Record = before | {
+        "url": plan["url"],
+        "wiring": wiring(plan),
+        "current": release,
+        "previous": previous,
+        "history": history,
+        "proved": None if purpose == "undo" else proof,
+        "executors": plan["executors"],
+        "scheduler": fingerprint(control["scheduler"]),
+        "workers": plan["workers"],
+        "sets": plan["sets"],
+        "local_slots": plan["local_slots"],
+    }
+    abandoned = [current["id"]] if purpose == "rollback" and current else []
+    done["rolled_back"] = [name for name in record["rolled_back"] + abandoned if name != release["id"]]
+
+    removed = gate.removed_tasks(current["report"], release["report"]) if current else {}
+    stops_local = settings.LOCAL in record["executors"] and record["scheduler"] != done["scheduler"]
+    return Rollout(
+        release=release["id"],
+        control=control,
+        workers={
+            name: {"generation": generation, "container": container, "mode": "standby" if name in drained else "serving"}
+            for name, (generation, container) in hosts.items()
+            if name in plan["hosts"]
+        },
+        chart=chart,
+        migration=containers.migration(),
+        prepare={
+            name: value if name == "pool_slots" else True
+            for name, value in prepared.items()
+            if value != record["prepared"].get(name)
+        },
+        at_risk={"removed": removed, "local": stops_local} if removed or stops_local else None,
+        parse_first=current is None or migrates,
+        dags=sorted(release["report"]["dags"]),
+        roster_before={"format": 1, "workers": _with_standby(cluster.published, generations)},
+        roster_after={"format": 1, "workers": after},
+        unproved=record["proved"] != proof,
+        targets=_targets(plan, after, cluster.published),
+        can_undo=current is not None and is_new and current["report"]["schema"] in {None, prepared["schema"]},
+        record_before=before,
+        record_after=done,
+        keep_images=[kept["image"] for kept in (release, previous) if kept],
+    )
+
+
+def _with_standby(published: Json, generations: dict[str, str]) -> Json:
+    """The roster while new generations are tried: those that serve go on, and the new ones may only prove themselves."""
+    workers = dict(published)
+    for name, generation in generations.items():
+        entry = published.get(name, {"serve": None, "standby": []})
+        if generation not in {entry["serve"], *entry["standby"]}:
+            workers[name] = {"serve": entry["serve"], "standby": [generation]}
+    return workers
+
+
+def _targets(plan: Plan, after: Json, published: Json) -> list[Json]:
+    targets: list[Json] = []
+    candidates = [(name, worker, name in plan["hosts"]) for name, worker in plan["workers"].items()]
+    candidates += [(set_name(name), worker, worker["replicas"] > 0) for name, worker in plan["sets"].items()]
+    for name, worker, started in candidates:
+        if started and worker["state"] == "present":
+            generation = after[name]["serve"]
+            targets.append({"name": name, "queue": roster.proof_queue(name, generation)})
+            if published.get(name, {}).get("serve") == generation:
+                pods = f"{HELM_RELEASE}-worker-{name.partition('/')[2]}-%"
+                hostnames = plan["hosts"][name]["hostname"] if name in plan["hosts"] else pods
+                targets[-1] |= {"hostnames": hostnames, "slots": worker["concurrency"] * worker["replicas"]}
+    if settings.LOCAL in plan["executors"]:
+        targets.append({"name": plan["control"], "hostnames": "%", "slots": plan["limits"]["parallelism"]})
+    if plan["kubernetes"]:
+        targets.append({"name": "a pod", "pod": True, "slots": plan["limits"]["pods"]})
+    return targets
+
+
+def _chart(
+    plan: Plan, containers: Containers, previous: Release | None, sets: dict[str, tuple[str, Container]], logins: list[Json]
+) -> Json:
+    releases = [containers, *([Containers(plan, previous, containers.kept)] if previous else [])]
+    return {
+        "registryLogins": logins,
+        "tasks": {
+            "namespace": (plan["kubernetes"] or {})["namespace"],
+            "maxPods": plan["limits"]["pods"],
+            "resources": POD_RESOURCES,
+        },
+        "hosted": {
+            "cluster": containers.kept["cluster"],
+            "taskSettings": {release.task_secret(): release.task()["files"] for release in releases},
+            "workers": {
+                name: {
+                    "generation": generation,
+                    "replicas": plan["sets"][name]["replicas"],
+                    "memory": f"{plan['sets'][name]['memory']}Mi",
+                    **container,
+                }
+                for name, (generation, container) in sets.items()
+            },
+        },
+    }
+
+
+def _history(record: Record, release: Release, previous: Release | None, running: list[str]) -> list[Json]:
+    """Pods may still be starting from a recent release, and a draining worker may be of any age."""
+    if record["current"] and record["current"]["id"] == release["id"]:
+        return record["history"]
+    newest = [{"image": kept["image"], "tags": kept["tags"]} for kept in (release, previous) if kept]
+    entries = list({entry["image"]: entry for entry in newest + record["history"]}.values())
+    return [entry for age, entry in enumerate(entries) if age < KEPT_RELEASES or entry["image"] in running]

@@ -1,0 +1,107 @@
+"""The status table: what runs, held against the record and the roster."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .common import Json
+from .inventory import Inventory
+from .record import Record, Worker
+from .report import table
+from .rollout import set_name
+
+SERVICES = {"control": ["nginx", "docker-registry"], "database": ["postgresql", "pgbouncer"], "broker": ["redis-server"]}
+COMPONENTS = ("api-server", "scheduler", "dag-processor", "triggerer")
+WELL = {"healthy", "drained", "absent", "draining"}
+
+
+class Row(NamedTuple):
+    host: str
+    component: str
+    health: str
+    digest: str = ""
+    queues: str = ""
+    slots: str = ""
+
+
+def _digest(image: str) -> str:
+    return image.partition("@sha256:")[2][:12]
+
+
+def describe(inventory: Inventory, facts: dict[str, Json | None], record: Record, roster: Json, live: Json) -> tuple[str, list[str]]:
+    """The table, and each thing in it that is not well."""
+    if not (current := record["current"]):
+        return "Nothing is deployed.", ["No release is recorded. Run site.yml."]
+    rows = list(_services(inventory, facts, current["image"]))
+    for host in inventory["groups"]["workers"]:
+        if host in facts:
+            state = inventory["hosts"][host]["worker_state"]
+            rows += _worker(host, state, facts[host], roster.get(host), live.get("consumers"))
+    for name, worker in record["sets"].items():
+        rows.append(_set(name, worker, roster.get(set_name(name), {}), live.get("consumers", {}), current["image"]))
+    rows += [Row("", f"queue {name}", "", slots=f"{depth} waiting") for name, depth in sorted(live.get("queued", {}).items())]
+    if not live.get("queued", True):
+        rows.append(Row("", "queues", "", slots="0 waiting"))
+    if "pods" in live:
+        rows.append(Row("", "pods", "", slots=", ".join(f"{n} {phase}" for phase, n in sorted(live["pods"].items())) or "none"))
+
+    problems = [f"{row.host}: {row.component} is {row.health}." for row in rows if row.health not in {"", *WELL}]
+    problems += [f"The {name} could not be read: {why}" for name, why in live.get("failures", {}).items()]
+    deployed = current["deployed"]
+    title = (
+        f"{record['name']}: release {current['id']}, {'proved' if record['proved'] else 'not proved'}, deployed by "
+        f"{deployed['by']} at {deployed['at']}" + (f" from {deployed['commit']}" if deployed["commit"] else "")
+    )
+    return f"{title}\n\n{table([tuple(name.upper() for name in Row._fields), *rows])}", problems
+
+
+def _services(inventory: Inventory, facts: dict[str, Json | None], image: str) -> Iterator[Row]:
+    for group, services in SERVICES.items():
+        for host in (host for host in inventory["groups"][group] if host in facts):
+            if not (known := facts[host]):
+                yield Row(host, group, "unreachable")
+                continue
+            for name in COMPONENTS if group == "control" else ():
+                container = known["containers"].get(name, {"active": False, "image": image})
+                health = "healthy" if known["health"].get(name) else "unhealthy"
+                health = "down" if not container["active"] else "skewed" if container["image"] != image else health
+                yield Row(host, name, health, _digest(container["image"]))
+            yield from (Row(host, name, "healthy" if name in known["active"] else "down") for name in services)
+
+
+def _worker(host: str, state: str, known: Json | None, listed: Json | None, consumers: Json | None) -> Iterator[Row]:
+    if not known:
+        yield Row(host, "worker", "unreachable" if state == "present" else state)
+        return
+    wanted = listed and (listed["serve"] or listed["standby"][0])
+    generations = {name.removeprefix("worker-"): it for name, it in known["containers"].items() if name.startswith("worker-")}
+    for generation, container in sorted(generations.items(), key=lambda item: item[0] != wanted):
+        status = container["status"]
+        consuming = (consumers or {}).get(f"{generation}@{known['hostname']}", {}).get("queues", [])
+        if generation != wanted:
+            health = "skewed" if wanted and wanted not in generations else "draining" if container["active"] else ""
+        elif not container["active"]:
+            health = "down"
+        elif not status or status["problem"]:
+            health = "unhealthy"
+        elif listed and not listed["serve"]:
+            health = "drained"
+        else:
+            health = "healthy" if consumers is None or set(container["queues"]) <= set(consuming) else "not consuming"
+        if health:
+            slots = f"{status['busy'] if status else 0}/{container['slots']}"
+            yield Row(host, f"worker {generation}", health, _digest(container["image"]), ",".join(container["queues"]), slots)
+    if not generations or (not wanted and state != "absent"):
+        yield Row(host, "worker", "absent" if state == "absent" else "not deployed")
+
+
+def _set(name: str, worker: Worker, listed: Json, consumers: Json, image: str) -> Row:
+    nodes = [node for key, node in consumers.items() if key.partition("@")[0] == listed.get("serve")]
+    serving = sum(set(worker["queues"]) <= set(node["queues"]) for node in nodes)
+    return Row(
+        set_name(name),
+        f"worker {listed.get('serve')}",
+        "healthy" if serving >= worker["replicas"] else f"at {serving} of {worker['replicas']} replicas",
+        _digest(image),
+        ",".join(worker["queues"]),
+        f"{sum(node['busy'] for node in nodes)}/{worker['concurrency'] * worker['replicas']}",
+    )

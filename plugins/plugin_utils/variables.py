@@ -1,0 +1,143 @@
+"""Every variable that an inventory may set. docs/variables.md is made from this table."""
+
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cache
+from typing import Any, Literal
+
+from . import parsers as p
+from .common import Json
+
+
+@dataclass(frozen=True)
+class Variable:
+    parse: p.Parser
+    default: Any
+    means: str
+    per_host: bool = False
+    path: Literal["file", "folder"] | None = None
+
+
+SET_FIELDS: dict[str, p.Parser] = {
+    "replicas": p.number(0, 1000),
+    "queues": p.queues,
+    "concurrency": p.number(1, 1024),
+    "memory": p.mebibytes,
+}
+
+
+def worker_sets(value: object) -> dict[str, Json]:
+    if isinstance(value, list) and all(isinstance(entry, dict) and "name" in entry for entry in value):
+        named = {entry["name"]: {key: entry[key] for key in entry if key != "name"} for entry in value}
+        if len(named) < len(value):
+            raise ValueError("must give each set its own name.")
+        value = named
+    sets: dict[str, Json] = {}
+    for name, fields in p.mapping(value).items():
+        sets[p.within("has a set whose name", p.label, name)] = parsed = {}
+        for field, content in p.within(f"has the set {name}, which", p.mapping, fields or {}).items():
+            if field not in SET_FIELDS:
+                raise ValueError(f"has {name}.{field}, and a set takes only {', '.join(SET_FIELDS)}.")
+            parsed[field] = p.within(f"has {name}.{field}, which", SET_FIELDS[field], content)
+    return sets
+
+
+def _broker_engine(value: object) -> str:
+    if p.one_of("redis", "rabbitmq")(value) != "redis":
+        raise ValueError("must be redis: this version cannot deploy RabbitMQ.")
+    return "redis"
+
+
+_REPOSITORY = r"[a-z0-9][a-z0-9.-]*(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)+"
+_requirements = p.list_of(p.requirement, separator=r"\n")
+_seconds = p.number(0, 7 * 24 * 3600)
+
+SECTIONS: dict[str, dict[str, Variable]] = {
+    "The cluster": {
+        "cluster_name": Variable(p.label, "airflow", "Hosts and namespaces that belong to another name are refused."),
+        "url": Variable(p.airflow_url, None, "The address that people use. It may have a port and a sub-path. By default the control host's."),
+        "address": Variable(p.address, None, "How other hosts and pods reach this host. By default `ansible_host`.", per_host=True),
+        "broker_engine": Variable(_broker_engine, "redis", "The broker's software."),
+        "config": Variable(p.config, {}, "Airflow options as `{section: {key: value}}`, for every component and pod."),
+        "env": Variable(p.environment, {}, "Environment for every component and pod."),
+        "control_config": Variable(p.config, {}, "Options for the control components only."),
+        "control_env": Variable(p.environment, {}, "Environment for the control components only."),
+    },
+    "Workers": {
+        "worker_concurrency": Variable(p.number(1, 1024), None, "Tasks at once. By default four for each core, or as many as have 256 MiB each.", per_host=True),
+        "worker_queues": Variable(p.queues, None, "The queues that it serves. By default Airflow's default queue.", per_host=True),
+        "worker_state": Variable(p.one_of("present", "drained", "absent"), "present", "`drained` takes no new work. `absent` also leaves the host once its tasks end.", per_host=True),
+        "worker_memory": Variable(p.mebibytes, None, "The limit for the worker and its tasks, such as `8Gi`. By default what the system and the host's other groups leave.", per_host=True),
+    },
+    "Kubernetes": {
+        "kubeconfig": Variable(p.text, None, "The cluster for task pods: this file's current context. It stays on your machine.", path="file"),
+        "kubernetes_namespace": Variable(p.label, "airflow-tasks", "The task namespace. Helm's release is in this name plus `-system`."),
+        "kubernetes_max_pods": Variable(p.number(1, 5000), 32, "The quota of task pods. Further pod tasks wait."),
+        "kubernetes_workers": Variable(worker_sets, {}, "Celery workers in the cluster, as `{name: {replicas, queues, concurrency, memory}}`. A set defaults to 1 replica with 4 slots."),
+    },
+    "The image": {
+        "dags_dir": Variable(p.text, None, "The folder of DAGs.", path="folder"),
+        "plugins_dir": Variable(p.text, None, "The folder of plugins.", path="folder"),
+        "requirements": Variable(_requirements, [], "More Python packages."),
+        "requirements_file": Variable(p.text, None, "More Python packages, as one pip requirements file.", path="file"),
+        "wheels_dir": Variable(p.text, None, "A folder of wheels. All are installed.", path="folder"),
+        "package_overrides": Variable(_requirements, [], "Replacements for packages in Airflow's lock, for a security fix."),
+        "system_packages": Variable(p.list_of(p.matching(r"[a-z0-9][a-z0-9+.-]+(=[\w.+:~-]+)?", "a Debian package name")), [], "More Debian packages."),
+        "base_image": Variable(p.matching(r"[a-z0-9][\w./:@-]*", "an image name"), None, "A Debian 13 image to build on. By default one is bootstrapped from Debian's packages."),
+        "image_refresh": Variable(str, "", "Any text, such as a date. Changing it rebuilds every layer, with Debian's latest updates."),
+        "image": Variable(p.matching(_REPOSITORY + r"(:[\w.-]+)?@sha256:[0-9a-f]{64}", "REPOSITORY@sha256:DIGEST, as bake.yml prints it"), None, "A ready image, by digest, in place of the bake."),
+        "image_repository": Variable(p.matching(_REPOSITORY, "like registry.example.com/team/airflow"), None, "Where a bake pushes. By default the control host's registry."),
+        "registry_username": Variable(p.password, None, "The login for the registry of `airflow_image` or `airflow_image_repository`. Pods get it too."),
+        "registry_password": Variable(p.password, None, "Its password."),
+        "package_proxy": Variable(p.web_address, None, "A proxy for package downloads, on hosts and in the build."),
+        "package_index": Variable(p.web_address, None, "The Python package index, with its login if it has one. No layer holds it."),
+        "package_ca_file": Variable(p.text, None, "The CA bundle for Python package downloads. No layer holds it.", path="file"),
+    },
+    "Secrets": {
+        "admin_password": Variable(p.password, None, "For the user `admin`. Like each of these, it is generated when not given."),
+        "database_password": Variable(p.password, None, "For the metadata database."),
+        "results_password": Variable(p.password, None, "For Celery's result database."),
+        "broker_password": Variable(p.password, None, "For the broker."),
+        "fernet_key": Variable(p.fernet_key, None, "Encrypts Connections and Variables. Earlier keys are kept for reading."),
+        "jwt_secret": Variable(p.key, None, "Signs the tokens of users and tasks."),
+        "secret_key": Variable(p.key, None, "Signs the login cookie."),
+    },
+    "One run": {
+        "force": Variable(p.boolean, False, "Deploy an older commit, or a release that was rolled back."),
+        "skip_checks": Variable(p.boolean, False, "For an emergency: go on despite the gate, and run no proof."),
+        "release_wait": Variable(_seconds, 600, "Seconds that a release waits for tasks that it would kill."),
+        "proof_timeout": Variable(_seconds, 300, "Seconds that the proof run may take."),
+        "plan_file": Variable(p.text, None, "Where `plan.yml` also writes the plan, as JSON without secrets."),
+    },
+}  # fmt: skip
+
+VARIABLES = {f"airflow_{name}": variable for section in SECTIONS.values() for name, variable in section.items()}
+GROUPS = ("airflow_control", "airflow_database", "airflow_broker", "airflow_workers", "airflow_kubernetes_nodes")
+
+# Airflow's own words for things that have another name here.
+SYNONYMS = {
+    "airflow_dags_folder": "airflow_dags_dir",
+    "airflow_plugins_folder": "airflow_plugins_dir",
+    "airflow_base_url": "airflow_url",
+}
+
+
+@cache
+def near_miss(name: str, known: tuple[str, ...] = tuple(VARIABLES)) -> str | None:
+    """The known name that this one is a slip of the keys away from."""
+    if name in known:
+        return None
+    typed = name.lower()
+    distances = {candidate: _distance(typed, candidate) for candidate in known if abs(len(candidate) - len(name)) < 4}
+    for candidate in sorted(distances, key=distances.__getitem__):
+        # In a name as short as airflow_env, another letter makes another word.
+        allowed = 1 if len(candidate) < 13 else 2 if len(candidate) < 22 else 3
+        if distances[candidate] <= allowed or sorted(typed) == sorted(candidate):
+            return candidate
+    return SYNONYMS.get(name) if SYNONYMS.get(name) in known else None
+
+
+def _distance(one: str, other: str) -> int:
+    """How many characters must be added or removed."""
+    shared = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
+    return len(one) + len(other) - 2 * shared

@@ -1,0 +1,53 @@
+---
+- name: Find PostgreSQL's configuration
+  ansible.builtin.find:
+    paths: /etc/postgresql
+    patterns: main
+    file_type: directory
+    recurse: true
+    depth: 2
+  register: database_clusters
+
+- name: Configure PostgreSQL
+  ansible.builtin.template:
+    src: postgresql.conf.j2
+    dest: "{{ database_folder }}/main/conf.d/airflow.conf"
+    mode: "0644"
+
+- name: Run PostgreSQL
+  airflow_hybrid.cluster.service:
+    name: postgresql@{{ database_folder | basename }}-main
+    files: ["{{ database_folder }}/main/conf.d/airflow.conf"]
+    listens: "5432"
+
+- name: Make the roles and databases
+  become: true
+  become_user: postgres
+  block:
+    # A failed statement would put the password in the server's log.
+    - name: Make the roles
+      community.postgresql.postgresql_user:
+        name: "{{ item.name }}"
+        password: "{{ plan_site.secrets.passwords[item.secret] }}"
+      environment:
+        PGOPTIONS: -c log_min_error_statement=panic
+      loop: "{{ database_roles }}"
+
+    - name: Make the databases
+      community.postgresql.postgresql_db:
+        name: "{{ item.name }}"
+        owner: "{{ item.name }}"
+        encoding: UTF8
+        template: template0
+        lc_collate: C.UTF-8
+        lc_ctype: C.UTF-8
+      loop: "{{ database_roles }}"
+
+    - name: Keep each role out of the other's database
+      community.postgresql.postgresql_privs:
+        login_db: postgres
+        type: database
+        objs: "{{ database_roles | map(attribute='name') | join(',') }}"
+        roles: PUBLIC
+        privs: ALL
+        state: absent

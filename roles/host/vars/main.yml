@@ -1,0 +1,3 @@
+---
+host_plan: "{{ plan_site.plan.hosts[inventory_hostname] }}"
+host_proxy: "{{ plan_input.inventory.cluster.package_proxy }}"

@@ -1,0 +1,23 @@
+---
+- name: Find or build the image
+  airflow_hybrid.cluster.bake:
+    cluster: "{{ plan_input.inventory.cluster }}"
+    repository: "{{ image_repository }}"
+    image: "{{ image_ready }}"
+    logins: "{{ image_logins }}"
+  register: image_baked
+
+- name: Gate the DAGs
+  airflow_hybrid.cluster.gate:
+    cluster: "{{ plan_input.inventory.cluster }}"
+    image: "{{ image_baked.image }}"
+    plan: "{{ image_plan }}"
+    current: "{{ image_current }}"
+  register: image_gate
+
+- name: Push the image
+  airflow_hybrid.cluster.push:
+    tags: "{{ image_baked.tags }}"
+    logins: "{{ image_logins }}"
+  when: image_baked.built
+  register: image_pushed

@@ -1,0 +1,117 @@
+---
+# New workers start in standby and take real work only after the proof. The DAG processor goes last,
+# so that no worker is sent a task that its image lacks.
+- name: Prepare the cluster
+  delegate_to: "{{ release_control }}"
+  run_once: true
+  block:
+    - name: Migrate the database, and set the admin's password and the pool
+      airflow_hybrid.cluster.admin:
+        command: prepare
+        arguments: "{{ release_steps.prepare }}"
+        container: "{{ release_steps.migration }}"
+      when: release_steps.prepare | length > 0
+
+    - name: Record that the release has begun
+      ansible.builtin.copy:
+        content: "{{ release_steps.record_before | to_nice_json }}"
+        dest: /var/lib/airflow-hybrid/record.json
+        mode: "0600"
+      diff: false
+      when: release_steps.record_before != plan_stored.record
+
+    - name: List new workers for standby
+      ansible.builtin.copy:
+        content: "{{ release_steps.roster_before | to_nice_json }}"
+        dest: /var/lib/airflow-hybrid/roster.json
+        group: www-data
+        mode: "0640"
+      when: release_steps.roster_before != plan_stored.roster
+
+- name: Start the workers
+  ansible.builtin.import_role:
+    name: airflow_hybrid.cluster.worker
+  when: inventory_hostname in release_steps.workers
+
+- name: Switch the control side
+  delegate_to: "{{ release_control }}"
+  run_once: true
+  block:
+    - name: Install the chart
+      airflow_hybrid.cluster.chart:
+        kubeconfig: "{{ release_settings.kubeconfig }}"
+        namespace: "{{ plan_site.plan.kubernetes.release_namespace }}"
+        values: "{{ release_steps.chart }}"
+      when: release_steps.chart is not none
+      no_log: true
+      register: release_chart
+
+    - name: Write the control components' unit
+      ansible.builtin.copy:
+        src: airflow@.service
+        dest: /etc/systemd/system/airflow@.service
+        mode: "0644"
+
+    - name: Wait for tasks that have started since
+      ansible.builtin.import_tasks: wait.yml
+      when: release_steps.at_risk.local | default(false)
+
+    - name: Run the API server, the scheduler and the triggerer
+      airflow_hybrid.cluster.components:
+        names: "{{ ['api-server', 'scheduler', 'triggerer'] + (['dag-processor'] if release_steps.parse_first else []) }}"
+        containers: "{{ release_steps.control }}"
+        scheduler_files: "{{ release_chart.scheduler_files | default({}) }}"
+        logins: "{{ plan_site.pull_logins }}"
+      register: release_components
+
+    - name: Run a real task on every worker and in a pod
+      airflow_hybrid.cluster.prove:
+        unproved: "{{ release_steps.unproved }}"
+        targets: "{{ release_steps.targets }}"
+        seconds: "{{ release_settings.proof_timeout }}"
+      when: release_purpose != 'undo' and not release_settings.skip_checks
+
+    - name: Hand the work to the new workers
+      ansible.builtin.copy:
+        content: "{{ release_steps.roster_after | to_nice_json }}"
+        dest: /var/lib/airflow-hybrid/roster.json
+        group: www-data
+        mode: "0640"
+      when: release_steps.roster_after != release_steps.roster_before
+
+- name: Settle the workers
+  ansible.builtin.import_role:
+    name: airflow_hybrid.cluster.worker
+    tasks_from: settle
+  when: release_reached and inventory_hostname in groups.get('airflow_workers', [])
+
+- name: Switch the DAGs
+  delegate_to: "{{ release_control }}"
+  run_once: true
+  block:
+    - name: Wait for removed tasks that have started since
+      ansible.builtin.import_tasks: wait.yml
+      when: not release_steps.at_risk.local | default(false)
+
+    - name: Run the DAG processor
+      airflow_hybrid.cluster.components:
+        names: [dag-processor]
+        containers: "{{ release_steps.control }}"
+        logins: "{{ plan_site.pull_logins }}"
+      register: release_processor
+
+    - name: Wait until the DAGs are loaded
+      airflow_hybrid.cluster.admin:
+        command: parsed
+        arguments:
+          dags: "{{ release_steps.dags }}"
+          since: "{{ release_processor.since or release_components.since }}"
+      when: "'dag-processor' in release_processor.restarted + release_components.restarted"
+
+    - name: Record the release
+      ansible.builtin.copy:
+        content: "{{ release_steps.record_after | to_nice_json }}"
+        dest: /var/lib/airflow-hybrid/record.json
+        mode: "0600"
+      diff: false
+      when: release_steps.record_after != release_steps.record_before

@@ -1,0 +1,30 @@
+---
+- name: Put the release in place
+  any_errors_fatal: true
+  block:
+    - name: Activate the release
+      ansible.builtin.import_tasks: activate.yml
+  rescue:
+    - name: Put the previous release back
+      ansible.builtin.include_tasks: undo.yml
+      when: release_steps.can_undo and not ansible_check_mode
+
+    - name: Fail
+      ansible.builtin.fail:
+        msg: "{{ 'The release failed, and the previous one is back.' if release_undone is defined else 'The run failed.' }} The cause is above."
+      run_once: true
+
+- name: Remove old images
+  airflow_hybrid.cluster.prune:
+    keep: "{{ release_steps.keep_images }}"
+    registry: "{{ plan_site.plan.registry if inventory_hostname == release_control else omit }}"
+    history: "{{ release_steps.record_after.history }}"
+    logins: "{{ plan_site.push_logins if inventory_hostname == release_control else [] }}"
+  when: release_steps.unproved and release_reached and plan_site.plan.hosts[inventory_hostname].docker
+
+- name: Name the workers that were missed
+  ansible.builtin.fail:
+    msg: >-
+      {{ inventory_hostname }} could not be reached. Run site.yml when it is back,
+      or set its airflow_worker_state to drained or absent.
+  when: inventory_hostname in plan_site.plan.missed

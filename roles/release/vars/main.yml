@@ -1,0 +1,5 @@
+---
+# Work for the whole cluster is delegated to the control host, so that --limit may leave that host out.
+release_control: "{{ groups.airflow_control[0] }}"
+release_settings: "{{ plan_input.inventory.cluster }}"
+release_reached: "{{ inventory_hostname in plan_site.plan.hosts }}"
