@@ -45,7 +45,7 @@ bench: lab
 	python -m benchmarks.deploy
 
 docs: .venv/.packages
-	python -m tests.reference > docs/variables.md
+	PYTHONPATH=.collections python -m tests.reference > docs/variables.md
 
 lock: .venv/.packages
 	$(LOCK) --universal --python-version 3.13 images/requirements.in --output-file images/requirements.txt

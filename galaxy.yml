@@ -1,10 +1,11 @@
 ---
-namespace: airflow_hybrid
+namespace: airflow_hybrid  # noqa: galaxy[no-repository]
 name: cluster
 version: 0.1.0
 readme: README.md
 authors: [The airflow-hybrid maintainers]
 description: Apache Airflow 3 with Celery workers and Kubernetes pods, from one inventory and one image
+license: [Apache-2.0]
 tags: [application, infrastructure]
 dependencies:
   community.postgresql: ">=4.0.0"

@@ -18,7 +18,9 @@ def up() -> None:
     engine.connect()
     network.create()
     hosts.start(hosts.from_inventory())
-    servers = {path.name: {"path": str(path), "emulator": how} for path, how in programs.fetch(programs.SERVERS).items()}
+    servers = {
+        path.name: {"path": str(path), "emulator": how} for path, how in programs.fetch(programs.SERVERS).items()
+    }
     variables = {"lab_programs": servers, "lab_kubernetes_version": programs.KUBERNETES}
     (LOCAL / "node.json").write_text(json.dumps(variables))
     subprocess.run(["ansible-playbook", "lab/node.yml", "--extra-vars", "@.lab/node.json"], check=True)

@@ -52,9 +52,11 @@
 
     # An x86_64 kubelet refuses a cpuinfo without a clock speed.
     - name: Describe the processors for an emulated kubelet
-      ansible.builtin.shell:
-        cmd: sed '/^processor/a cpu MHz\t\t:\x202000.000' /proc/cpuinfo > /etc/kubernetes/cpuinfo
-        creates: /etc/kubernetes/cpuinfo
+      ansible.builtin.copy:
+        content: "{{ lookup('ansible.builtin.file', '/proc/cpuinfo') }}\ncpu MHz\t\t: 2000.000\n"
+        dest: /etc/kubernetes/cpuinfo
+        mode: "0644"
+        force: false
 
     - name: Write the services
       ansible.builtin.template:

@@ -5,7 +5,7 @@ import platform
 import shlex
 from pathlib import Path
 
-from rattler import Gateway, RepoDataRecord
+from rattler import Gateway, RepoDataRecord, Subdir
 from rattler import install as link
 
 from lab.machine import CHECKOUT, LabError, install, step
@@ -20,7 +20,7 @@ PREFIX = CHECKOUT / ".venv/conda"
 
 def fetch(packages: dict[str, str]) -> dict[Path, str]:
     """Each program of these packages, with the emulator that it needs, if any."""
-    programs = {}
+    programs: dict[Path, str] = {}
     for name, version in packages.items():
         prefix = PREFIX / f"{name}-{version}"
         emulator = prefix / "emulator"
@@ -34,7 +34,7 @@ def fetch(packages: dict[str, str]) -> dict[Path, str]:
 
 async def _download(spec: str, prefix: Path) -> RepoDataRecord:
     for subdir in dict.fromkeys([NATIVE, "linux-64"]):
-        found = await Gateway().query(["conda-forge"], [subdir], [spec], recursive=False)
+        found = await Gateway().query(["conda-forge"], [Subdir(subdir)], [spec], recursive=False)
         if records := [record for channel in found for record in channel]:
             record = max(records, key=lambda candidate: candidate.build_number)
             await link([record], prefix, show_progress=False)

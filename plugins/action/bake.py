@@ -26,7 +26,7 @@ class ActionModule(Action):
             return result
 
         self.say("Baking the image. A first bake takes a few minutes, and a change of DAGs a few seconds.")
-        remote = self._connection._shell.join_path(self._make_tmp_path(), "context.tar.gz")  # noqa: SLF001
+        remote = self._connection._shell.join_path(self._make_tmp_path(), "context.tar.gz")
         with tempfile.TemporaryDirectory() as folder:
             files.write(archive := Path(folder, "context.tar.gz"))
             self._transfer_file(str(archive), remote)
@@ -37,11 +37,12 @@ class ActionModule(Action):
                 base=cluster["base_image"],
                 refresh=cluster["image_refresh"],
                 proxy=cluster["package_proxy"],
+                no_proxy=cluster["package_no_proxy"],
                 index=cluster["package_index"],
                 ca=Path(cluster["package_ca_file"]).read_text() if cluster["package_ca_file"] else None,
             )
         finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)  # noqa: SLF001
+            self._remove_tmp_path(self._connection._shell.tmpdir)
 
     def _module(self, **arguments: object) -> Json:
         result: Json = self._execute_module("airflow_hybrid.cluster.bake", arguments, task_vars=self.variables)

@@ -24,7 +24,11 @@ class ActionModule(Action):
         parsed = inventory.parse(groups, given, plain(folder), needs_hosts=needs_hosts)
         if needs_files:
             refuse(_missing(parsed["cluster"], needs_cluster=needs_hosts))
-        return {"inventory": parsed, "logins": credentials.own_logins(parsed["cluster"]), "offline_plan": plan.offline(parsed)}
+        return {
+            "inventory": parsed,
+            "logins": credentials.own_logins(parsed["cluster"]),
+            "offline_plan": plan.offline(parsed),
+        }
 
     def _first_source(self) -> Path:
         source = Path(next(iter(self.variables["ansible_inventory_sources"]), "."))
@@ -45,5 +49,10 @@ def _missing(cluster: Json, *, needs_cluster: bool) -> Iterator[str]:
     for name, variable in VARIABLES.items():
         path = cluster.get(name.removeprefix("airflow_"))
         needed = needs_cluster if name == "airflow_kubeconfig" else not (cluster["image"] and needs_cluster)
-        if variable.path and path and needed and not (Path(path).is_dir() if variable.path == "folder" else Path(path).is_file()):
-            yield f"{name} is {path}, and there is no such {variable.path}. A relative path starts at the inventory's folder."
+        if (
+            variable.path
+            and path
+            and needed
+            and not (Path(path).is_dir() if variable.path == "folder" else Path(path).is_file())
+        ):
+            yield f"{name}: there is no {variable.path} {path}. A relative path starts at the inventory's folder."

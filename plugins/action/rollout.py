@@ -37,7 +37,8 @@ class ActionModule(Action):
         there = rollout.Cluster(recorded, site["secrets"], (stored["roster"] or {}).get("workers", {}), running)
         steps = rollout.make(plan, release, there, site["pull_logins"], purpose)
         steps["record_before"]["database"] = steps["record_after"]["database"] = inventory["groups"]["database"][0]
-        if baked and purpose == "deploy":
+        # A commit that changes nothing here is no newer than its parent.
+        if baked and steps["record_after"] != recorded:
             steps["record_after"]["commits"] = recorded["commits"] | site["commits"]
         if cluster["skip_checks"] and steps["unproved"]:
             steps["record_after"]["proved"] = None
@@ -53,7 +54,11 @@ class ActionModule(Action):
         if "image_gate" not in there:
             return None
         baked, pushed = plain(there["image_baked"]), plain(there["image_pushed"])
-        return {"image": pushed.get("image", baked["image"]), "tags": baked["tags"], "report": plain(there["image_gate"]["report"])}
+        return {
+            "image": pushed.get("image", baked["image"]),
+            "tags": baked["tags"],
+            "report": plain(there["image_gate"]["report"]),
+        }
 
 
 def _previous(recorded: Record) -> Release:
@@ -74,4 +79,6 @@ def _new(baked: Json, cluster: Json, recorded: Record, commits: dict[str, list[s
         "at": datetime.now(UTC).isoformat(timespec="seconds"),
         "commit": next((history[0] for history in commits.values()), None),
     }
-    return Release(id=name, image=baked["image"], tags=baked["tags"], shared=shared, report=baked["report"], deployed=deployed)
+    return Release(
+        id=name, image=baked["image"], tags=baked["tags"], shared=shared, report=baked["report"], deployed=deployed
+    )

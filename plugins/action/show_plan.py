@@ -15,11 +15,15 @@ class ActionModule(Action):
         cluster = inventory["cluster"]
         made = arguments["plan"]
         sizes = [inventory["hosts"][host] for host in inventory["groups"]["workers"]]
-        guessed = bool(made["local_slots"]) or not all(host["worker_concurrency"] and host["worker_memory"] for host in sizes)
+        guessed = bool(made["local_slots"]) or not all(
+            host["worker_concurrency"] and host["worker_memory"] for host in sizes
+        )
         self.say(report.describe(made, cluster, guessed=guessed))
         if cluster["plan_file"]:
             try:
-                Path(cluster["plan_file"]).expanduser().write_text(json.dumps(report.public(made, cluster), indent=2, sort_keys=True) + "\n")
+                Path(cluster["plan_file"]).expanduser().write_text(
+                    json.dumps(report.public(made, cluster), indent=2, sort_keys=True) + "\n"
+                )
             except OSError as error:
                 raise PlanError(f"airflow_plan_file cannot be written: {error}") from None
         return {}

@@ -15,7 +15,7 @@ CONTAINER = {"image": {"required": True}, "files": {"type": "dict", "required": 
 
 
 def fill(folder: Path, files: dict[str, str]) -> None:
-    """Give a folder exactly these files. The container's user reads them; a parent folder keeps out the host's users."""
+    """Give a folder exactly these files. The container's user reads them; the parent keeps out the host's users."""
     folder.mkdir(exist_ok=True)
     folder.chmod(0o755)
     for name, content in files.items():
@@ -75,8 +75,15 @@ class Container:
         """What a worker last said of itself. Tasks can write there too, so nothing else is taken from it."""
         path = f"/run/airflow-hybrid/{self.name}/status.json"
         try:
-            with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)) as file:
+            with open(
+                path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
+            ) as file:
                 said = json.loads(file.read(4096))
-            return {"mode": str(said["mode"]), "busy": int(said["busy"]), "problem": str(said["problem"]), "time": float(said["time"])}
+            return {
+                "mode": str(said["mode"]),
+                "busy": int(said["busy"]),
+                "problem": str(said["problem"]),
+                "time": float(said["time"]),
+            }
         except (OSError, ValueError, LookupError, TypeError):
             return None

@@ -16,7 +16,8 @@ options:
   base: {description: The image to build on. By default Debian is bootstrapped., type: str}
   refresh: {description: Text whose change fetches Debian's updates., type: str, default: ""}
   proxy: {description: A proxy for package downloads., type: str}
-  index: {description: The Python package index., type: str}
+  no_proxy: {description: Hosts to reach without it., type: list, elements: str, default: []}
+  index: {description: A Python package index to ask first., type: str}
   ca: {description: The CA bundle for Python package downloads., type: str}
 """
 
@@ -40,14 +41,17 @@ def in_registry(docker: Docker, tag: str) -> bool:
 
 
 def proxy_variables(host: Host) -> dict[str, str]:
-    return dict.fromkeys(["http_proxy", "https_proxy"], host.params["proxy"]) if host.params["proxy"] else {}
+    proxy = host.params["proxy"]
+    return {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": ",".join(host.params["no_proxy"])} if proxy else {}
 
 
 def bootstrap(host: Host) -> str:
     name = f"airflow-hybrid-base:trixie-{hashlib.sha256(host.params['refresh'].encode()).hexdigest()[:8]}"
     if not Docker(host).inspect("image", name):
         if not shutil.which("mmdebstrap"):
-            host.fail("The base image needs Debian's mmdebstrap. Install it, or set airflow_base_image to a Debian 13 image.")
+            host.fail(
+                "The base image needs Debian's mmdebstrap. Install it, or set airflow_base_image to a Debian 13 image."
+            )
         with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
             archive = Path(folder, "base.tar")
             skipped = [f"--dpkgopt=path-exclude=/usr/share/{part}/*" for part in ("man", "info", "locale")]
@@ -64,7 +68,12 @@ def build(docker: Docker, stages: dict[str, str]) -> None:
     # The last stage needs no installer, so it needs no base.
     base = stages[have] if have and len(missing) == 1 else host.params["base"] or bootstrap(host)
     with tempfile.TemporaryDirectory() as folder:
-        options = ["--network=host", "--progress=plain", f"--build-arg=BASE={base}", f"--build-arg=REFRESH={host.params['refresh']}"]
+        options = [
+            "--network=host",
+            "--progress=plain",
+            f"--build-arg=BASE={base}",
+            f"--build-arg=REFRESH={host.params['refresh']}",
+        ]
         options += [f"--build-arg={name}" for name in proxy_variables(host)]
         for secret in ("ca", "index"):
             if host.params[secret]:
@@ -96,6 +105,7 @@ def main() -> None:
         {
             **{name: {} for name in ("image", "repository", "base")},
             **{name: {"no_log": True} for name in ("proxy", "index")},
+            "no_proxy": {"type": "list", "elements": "str", "default": []},
             "ca": {},
             "refresh": {"default": ""},
             "tags": {"type": "list", "elements": "str"},

@@ -5,9 +5,9 @@ short_description: Remove the images of old releases
 description: Removes them from this host's Docker and, where it has one, from the built-in registry.
 author: The airflow-hybrid maintainers
 options:
-  keep: {description: Images to keep on the host besides those of its containers., type: list, elements: str, required: true}
+  keep: {description: Images to keep besides those of containers., type: list, elements: str, required: true}
   registry: {description: The built-in registry's address., type: str}
-  history: {description: The image and tags of each release that the registry keeps., type: list, elements: dict, default: []}
+  history: {description: The image and tags of each release to keep., type: list, elements: dict, default: []}
   logins: {description: Registry logins., type: list, elements: dict, default: []}
 """
 
@@ -69,7 +69,9 @@ def main() -> None:
         }
     )
     stages = [tag for release in host.params["history"][:2] for tag in release["tags"]]
-    changed = Docker(host).prune([*host.params["keep"], *stages, *(it.variables()["IMAGE"] for it in container.on_host(host))])
+    changed = Docker(host).prune(
+        [*host.params["keep"], *stages, *(it.variables()["IMAGE"] for it in container.on_host(host))]
+    )
     if registry := host.params["registry"]:
         changed |= prune_registry(host, registry)
     host.finish(changed=changed)

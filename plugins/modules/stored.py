@@ -13,7 +13,11 @@ from ..module_utils.host import STATE, Host
 
 def main() -> None:
     files = {name: STATE / f"{name}.json" for name in ("secrets", "record", "roster")}
-    Host({}).finish(changed=False, **{name: json.loads(f.read_bytes()) if f.exists() else None for name, f in files.items()})
+    Host({}).finish(
+        changed=False,
+        started=False,
+        **{name: json.loads(f.read_bytes()) if f.exists() else None for name, f in files.items()},
+    )
 
 
 if __name__ == "__main__":

@@ -23,7 +23,12 @@ from ..module_utils import container, health
 from ..module_utils.host import STATE, Host, Json
 from ..module_utils.systemd import Unit
 
-SERVICES = {"nginx": "nginx", "docker-registry": "docker-registry", "pgbouncer": "pgbouncer", "redis-server": "redis-server"}
+SERVICES = {
+    "nginx": "nginx",
+    "docker-registry": "docker-registry",
+    "pgbouncer": "pgbouncer",
+    "redis-server": "redis-server",
+}
 PACKAGES = [*SERVICES, "mmdebstrap", "postgresql", "python3-psycopg2", "sudo"]
 
 
@@ -49,7 +54,7 @@ def main() -> None:
     host = Host({"health": {"type": "bool", "default": False}})
     system, owner = platform.freedesktop_os_release(), STATE / "owner.json"
     clusters = [file.parts[-3] for file in Path("/var/lib/postgresql").glob("*/main/PG_VERSION")]
-    facts = {
+    facts: Json = {
         "hostname": socket.gethostname(),
         "system": f"{system['ID']} {system.get('VERSION_ID', '')}",
         "architecture": platform.machine(),
@@ -62,7 +67,7 @@ def main() -> None:
         "containers": {it.name: describe(it) for it in container.on_host(host)},
     }
     if host.params["health"]:
-        units = SERVICES | {"postgresql": f"postgresql@{version}-main" for version in clusters}
+        units = SERVICES | {"postgresql": f"postgresql@{max(clusters, default='none')}-main"}
         facts["active"] = [name for name, unit in units.items() if Unit(host, unit).show()["SubState"] == "running"]
         facts["health"] = dict.fromkeys(health.last_seen() if "api-server" in facts["containers"] else (), True)
     host.finish(changed=False, host=facts, ansible_facts={"hybrid_started": False})

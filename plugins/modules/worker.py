@@ -5,7 +5,7 @@ short_description: Run one generation of a Celery worker beside any that still d
 description: Never stops a worker. The roster tells one to leave, and it exits when its tasks have ended.
 author: The airflow-hybrid maintainers
 options:
-  wanted: {description: The generation with its container and mode. None on a host that is to have no worker., type: dict}
+  wanted: {description: The generation with its container and mode. Left out where no worker is wanted., type: dict}
   settle:
     description: The roster is final. Wait until every generation follows it, and clear away the superseded ones.
     type: bool

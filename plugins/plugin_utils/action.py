@@ -43,5 +43,7 @@ class Action(ActionBase):  # type: ignore[misc]
 
     def facts(self) -> dict[str, Json | None]:
         """What the survey found on each host of this play, or None where it could not connect."""
-        surveys = {host: self.variables["hostvars"][host]["plan_survey"] for host in self.variables["ansible_play_hosts_all"]}
+        surveys = {
+            host: self.variables["hostvars"][host]["plan_survey"] for host in self.variables["ansible_play_hosts_all"]
+        }
         return {plain(host): plain(survey.get("host")) for host, survey in surveys.items()}

@@ -18,4 +18,6 @@ def commits(inventory: Inventory) -> dict[str, list[str]]:
 
 def _history(folder: str) -> list[str]:
     command = ["git", "-C", folder, "rev-list", f"--max-count={ANCESTORS}", "HEAD", "--"]
-    return [commit[:12] for commit in subprocess.run(command, capture_output=True, text=True, check=False).stdout.split()]
+    return [
+        commit[:12] for commit in subprocess.run(command, capture_output=True, text=True, check=False).stdout.split()
+    ]

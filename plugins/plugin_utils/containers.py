@@ -46,7 +46,12 @@ class Containers:
         """The generation, and its container."""
 
         def container(generation: str) -> Container:
-            own = {"name": name, "generation": generation, "concurrency": worker["concurrency"], "queues": worker["queues"]}
+            own = {
+                "name": name,
+                "generation": generation,
+                "concurrency": worker["concurrency"],
+                "queues": worker["queues"],
+            }
             return self._container({"worker": own | more, "celery": self._celery()}, "log-writer", "broker", "results")
 
         generation = fingerprint(container(""))[:8]
@@ -82,7 +87,12 @@ class Containers:
         return self._control({"database": self._database("airflow_session", "airflow")}, "admin")
 
     def _database(self, name: str, user: str) -> Json:
-        return {"host": self.plan["addresses"]["database"], "port": self.plan["ports"]["database"], "name": name, "user": user}
+        return {
+            "host": self.plan["addresses"]["database"],
+            "port": self.plan["ports"]["database"],
+            "name": name,
+            "user": user,
+        }
 
     def _celery(self) -> Json:
         broker = {"host": self.plan["addresses"]["broker"], "port": self.plan["ports"]["broker"]}
@@ -92,7 +102,9 @@ class Containers:
         shared = self.release["shared"]
         sections = shared["config"].keys() | shared["control_config"].keys()
         own = {
-            "config": {name: shared["config"].get(name, {}) | shared["control_config"].get(name, {}) for name in sections},
+            "config": {
+                name: shared["config"].get(name, {}) | shared["control_config"].get(name, {}) for name in sections
+            },
             "env": shared["env"] | shared["control_env"],
             "database": self._database("airflow", "airflow"),
         }

@@ -54,7 +54,9 @@ def gather(cluster: Json) -> Context:
     }
     tags, inputs = {}, fingerprint(cluster["base_image"], cluster["image_refresh"])
     for stage, files in stages.items():
-        contents = {name: (hashlib.sha256(_read(content)).hexdigest(), _mode(content)) for name, content in files.items()}
+        contents = {
+            name: (hashlib.sha256(_read(content)).hexdigest(), _mode(content)) for name, content in files.items()
+        }
         inputs = fingerprint(inputs, contents)
         tags[stage] = f"{stage}-{inputs}"
     return Context(stages, tags)

@@ -74,7 +74,7 @@ def own_logins(cluster: Json) -> list[Json]:
 
 def htpasswd(kept: Json, *users: str) -> str:
     """A fast hash is enough: these passwords are always long and random."""
-    digests = {user: hashlib.sha1(kept["passwords"][user].encode()).digest() for user in users}  # noqa: S324
+    digests = {user: hashlib.sha1(kept["passwords"][user].encode()).digest() for user in users}
     return "".join(f"{user}:{{SHA}}{base64.b64encode(digest).decode()}\n" for user, digest in digests.items())
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from .common import Json, settings
 from .plan import Plan
 
+PORT = "ruff check --select AIR3 --preview --fix --unsafe-fixes"
 NO_REPORT: Json = {"schema": None, "dags": {}, "queues": {}, "errors": [], "unparsed": []}
 
 
@@ -13,7 +14,7 @@ def problems(report: Json, plan: Plan | None) -> Iterator[str]:
     for error in report["errors"]:
         fix = "Fix the file, or list it in .airflowignore."
         if error["airflow_2"]:
-            fix = f"This is Airflow 2 spelling. Port it with: ruff check --select AIR3 --fix --unsafe-fixes {error['file']}"
+            fix = f"This is Airflow 2 spelling. Port it with: {PORT} {error['file']}"
         yield f"{_place(error['file'], error['line'])}: {error['cause']}\n  {fix}"
     if plan:
         yield from _unserved(report, plan)
@@ -39,7 +40,7 @@ def _unserved(report: Json, plan: Plan) -> Iterator[str]:
         for file, use in uses.items():
             task = f'{_place(file, use["line"])}: task "{use["task"]}"'
             if queue == settings.POD_QUEUE and not plan["kubernetes"]:
-                yield f"{task} runs in a pod, and there is no cluster.\n  Set airflow_kubeconfig, or run it on a worker."
+                yield f"{task} runs in a pod, and there is no cluster.\n  Set airflow_kubeconfig, or use a worker."
             elif queue not in served and settings.CELERY in plan["executors"]:
                 yield (
                     f'{task} uses the queue "{queue}", which no worker serves. Served: {", ".join(sorted(served))}.\n'

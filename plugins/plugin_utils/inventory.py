@@ -23,7 +23,9 @@ class Inventory(TypedDict):
     folder: str
 
 
-def parse(groups: Mapping[str, list[str]], hosts: Mapping[str, Json], folder: str, *, needs_hosts: bool = True) -> Inventory:
+def parse(
+    groups: Mapping[str, list[str]], hosts: Mapping[str, Json], folder: str, *, needs_hosts: bool = True
+) -> Inventory:
     """`hosts` has each host's variables. Only those of VARIABLES, and ansible_host, need their values."""
     members = {group.removeprefix("airflow_"): list(groups.get(group, [])) for group in GROUPS}
     problems = list(_group_problems(groups, members)) if needs_hosts else []
@@ -134,7 +136,10 @@ def _move_options(cluster: Json, env: str, config: str) -> None:
     rest = {}
     for name, value in cluster[env].items():
         if option := re.fullmatch(r"AIRFLOW__(\w+?)__(\w+)", name):
-            if settings.as_text(sections.setdefault(option[1].lower(), {}).setdefault(option[2].lower(), value)) != value:
+            if (
+                settings.as_text(sections.setdefault(option[1].lower(), {}).setdefault(option[2].lower(), value))
+                != value
+            ):
                 refuse([f"{name} in airflow_{env} contradicts airflow_{config}. Keep one."])
         else:
             rest[name] = value

@@ -76,12 +76,18 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
         executors=[settings.CELERY if celery else settings.LOCAL, *[settings.KUBERNETES] * bool(cluster["kubeconfig"])],
         workers=workers,
         sets=sets,
-        kubernetes={"namespace": namespace, "release_namespace": f"{namespace}-system"} if cluster["kubeconfig"] else None,
+        kubernetes={"namespace": namespace, "release_namespace": f"{namespace}-system"}
+        if cluster["kubeconfig"]
+        else None,
         limits=limits,
         connections=sizing.connections(limits),
         local_slots=local_slots,
         hosts={host: _host(host, inventory, known, registry) for host, known in reached.items()},
-        missed=[h for h in groups["workers"] if facts.get(h, {}) is None and inventory["hosts"][h]["worker_state"] == "present"],
+        missed=[
+            h
+            for h in groups["workers"]
+            if facts.get(h, {}) is None and inventory["hosts"][h]["worker_state"] == "present"
+        ],
     )
 
 

@@ -9,7 +9,9 @@ from .record import Record, Release
 
 def table(rows: Sequence[Sequence[object]]) -> str:
     widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows)
+    return "\n".join(
+        "  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows
+    )
 
 
 def public(plan: Plan, cluster: Json) -> Json:
@@ -18,7 +20,10 @@ def public(plan: Plan, cluster: Json) -> Json:
     for name in ("config", "control_config"):
         names[name] = sorted(f"{section}.{option}" for section, options in cluster[name].items() for option in options)
     image = {name: cluster[name] for name in ("image", "dags_dir", "plugins_dir", "system_packages")}
-    return {key: value for key, value in plan.items() if key not in {"hosts", "missed"}} | {"image": image, "set": names}
+    return {key: value for key, value in plan.items() if key not in {"hosts", "missed"}} | {
+        "image": image,
+        "set": names,
+    }
 
 
 def describe(plan: Plan, cluster: Json, guessed: bool) -> str:
@@ -52,7 +57,9 @@ def describe(plan: Plan, cluster: Json, guessed: bool) -> str:
         ]
         parts.append(table([("WORKER", "STATE", "SLOTS", "MEMORY", "QUEUES"), *lines]))
     if guessed:
-        parts.append("No host was contacted. Where the inventory gives no size, a host of 4 cores and 8 GiB is assumed.")
+        parts.append(
+            "No host was contacted. Where the inventory gives no size, a host of 4 cores and 8 GiB is assumed."
+        )
     return "\n\n".join(parts)
 
 
@@ -64,13 +71,18 @@ def changes(plan: Plan, release: Release, record: Record) -> Iterator[str]:
     for verb, names in (("adds", new.keys() - old.keys()), ("removes", old.keys() - new.keys())):
         if names and release["report"]["schema"]:
             yield f"This run {verb} the DAGs: {', '.join(sorted(names))}"
-    for kind, before, after in (("worker", record["workers"], plan["workers"]), ("worker set", record["sets"], plan["sets"])):
+    for kind, before, after in (
+        ("worker", record["workers"], plan["workers"]),
+        ("worker set", record["sets"], plan["sets"]),
+    ):
         for name in sorted(before.keys() | after.keys()):
             was, will = (side[name]["state"] if name in side else "absent" for side in (before, after))
             if name not in after and was != "absent":
                 yield f"This run removes the {kind} {name}: it is no longer in the inventory, so it stops taking work."
             elif was != will:
-                verb = {"present": "adds" if was == "absent" else "resumes", "drained": "drains", "absent": "removes"}[will]
+                verb = {"present": "adds" if was == "absent" else "resumes", "drained": "drains", "absent": "removes"}[
+                    will
+                ]
                 yield f"This run {verb} the {kind} {name}."
     if current and current["id"] != release["id"]:
         for name, worker in plan["workers"].items():

@@ -108,7 +108,11 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         release=release["id"],
         control=control,
         workers={
-            name: {"generation": generation, "container": container, "mode": "standby" if name in drained else "serving"}
+            name: {
+                "generation": generation,
+                "container": container,
+                "mode": "standby" if name in drained else "serving",
+            }
             for name, (generation, container) in hosts.items()
             if name in plan["hosts"]
         },
@@ -134,7 +138,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
 
 
 def _with_standby(published: Json, generations: dict[str, str]) -> Json:
-    """The roster while new generations are tried: those that serve go on, and the new ones may only prove themselves."""
+    """The roster while new generations are tried: those that serve go on, and new ones only prove themselves."""
     workers = dict(published)
     for name, generation in generations.items():
         entry = published.get(name, {"serve": None, "standby": []})
@@ -163,7 +167,11 @@ def _targets(plan: Plan, after: Json, published: Json) -> list[Json]:
 
 
 def _chart(
-    plan: Plan, containers: Containers, previous: Release | None, sets: dict[str, tuple[str, Container]], logins: list[Json]
+    plan: Plan,
+    containers: Containers,
+    previous: Release | None,
+    sets: dict[str, tuple[str, Container]],
+    logins: list[Json],
 ) -> Json:
     releases = [containers, *([Containers(plan, previous, containers.kept)] if previous else [])]
     return {

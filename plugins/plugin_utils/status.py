@@ -9,7 +9,11 @@ from .record import Record, Worker
 from .report import table
 from .rollout import set_name
 
-SERVICES = {"control": ["nginx", "docker-registry"], "database": ["postgresql", "pgbouncer"], "broker": ["redis-server"]}
+SERVICES = {
+    "control": ["nginx", "docker-registry"],
+    "database": ["postgresql", "pgbouncer"],
+    "broker": ["redis-server"],
+}
 COMPONENTS = ("api-server", "scheduler", "dag-processor", "triggerer")
 WELL = {"healthy", "drained", "absent", "draining"}
 
@@ -27,7 +31,9 @@ def _digest(image: str) -> str:
     return image.partition("@sha256:")[2][:12]
 
 
-def describe(inventory: Inventory, facts: dict[str, Json | None], record: Record, roster: Json, live: Json) -> tuple[str, list[str]]:
+def describe(
+    inventory: Inventory, facts: dict[str, Json | None], record: Record, roster: Json, live: Json
+) -> tuple[str, list[str]]:
     """The table, and each thing in it that is not well."""
     if not (current := record["current"]):
         return "Nothing is deployed.", ["No release is recorded. Run site.yml."]
@@ -38,11 +44,15 @@ def describe(inventory: Inventory, facts: dict[str, Json | None], record: Record
             rows += _worker(host, state, facts[host], roster.get(host), live.get("consumers"))
     for name, worker in record["sets"].items():
         rows.append(_set(name, worker, roster.get(set_name(name), {}), live.get("consumers", {}), current["image"]))
-    rows += [Row("", f"queue {name}", "", slots=f"{depth} waiting") for name, depth in sorted(live.get("queued", {}).items())]
+    rows += [
+        Row("", f"queue {name}", "", slots=f"{depth} waiting") for name, depth in sorted(live.get("queued", {}).items())
+    ]
     if not live.get("queued", True):
         rows.append(Row("", "queues", "", slots="0 waiting"))
     if "pods" in live:
-        rows.append(Row("", "pods", "", slots=", ".join(f"{n} {phase}" for phase, n in sorted(live["pods"].items())) or "none"))
+        rows.append(
+            Row("", "pods", "", slots=", ".join(f"{n} {phase}" for phase, n in sorted(live["pods"].items())) or "none")
+        )
 
     problems = [f"{row.host}: {row.component} is {row.health}." for row in rows if row.health not in {"", *WELL}]
     problems += [f"The {name} could not be read: {why}" for name, why in live.get("failures", {}).items()]
@@ -73,7 +83,9 @@ def _worker(host: str, state: str, known: Json | None, listed: Json | None, cons
         yield Row(host, "worker", "unreachable" if state == "present" else state)
         return
     wanted = listed and (listed["serve"] or listed["standby"][0])
-    generations = {name.removeprefix("worker-"): it for name, it in known["containers"].items() if name.startswith("worker-")}
+    generations = {
+        name.removeprefix("worker-"): it for name, it in known["containers"].items() if name.startswith("worker-")
+    }
     for generation, container in sorted(generations.items(), key=lambda item: item[0] != wanted):
         status = container["status"]
         consuming = (consumers or {}).get(f"{generation}@{known['hostname']}", {}).get("queues", [])
@@ -89,7 +101,9 @@ def _worker(host: str, state: str, known: Json | None, listed: Json | None, cons
             health = "healthy" if consumers is None or set(container["queues"]) <= set(consuming) else "not consuming"
         if health:
             slots = f"{status['busy'] if status else 0}/{container['slots']}"
-            yield Row(host, f"worker {generation}", health, _digest(container["image"]), ",".join(container["queues"]), slots)
+            yield Row(
+                host, f"worker {generation}", health, _digest(container["image"]), ",".join(container["queues"]), slots
+            )
     if not generations or (not wanted and state != "absent"):
         yield Row(host, "worker", "absent" if state == "absent" else "not deployed")
 

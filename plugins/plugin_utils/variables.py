@@ -90,7 +90,8 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "registry_username": Variable(p.password, None, "The login for the registry of `airflow_image` or `airflow_image_repository`. Pods get it too."),
         "registry_password": Variable(p.password, None, "Its password."),
         "package_proxy": Variable(p.web_address, None, "A proxy for package downloads, on hosts and in the build."),
-        "package_index": Variable(p.web_address, None, "The Python package index, with its login if it has one. No layer holds it."),
+        "package_no_proxy": Variable(p.list_of(p.matching(r"[\w.:/-]+", "a host name or address")), [], "Hosts that downloads reach without that proxy."),
+        "package_index": Variable(p.web_address, None, "A Python package index or mirror to ask before the public one, with its login if it has one. No layer holds it."),
         "package_ca_file": Variable(p.text, None, "The CA bundle for Python package downloads. No layer holds it.", path="file"),
     },
     "Secrets": {

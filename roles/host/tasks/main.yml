@@ -29,7 +29,7 @@
     install_recommends: false
     update_cache: true
     policy_rc_d: 101
-  environment: "{{ {'http_proxy': host_proxy, 'https_proxy': host_proxy} if host_proxy else {} }}"
+  environment: "{{ host_proxy if host_proxy.http_proxy else {} }}"
   when: host_plan.missing_packages | length > 0
 
 - name: Trust the cluster's registry

@@ -11,7 +11,7 @@ from celery.backends.database.models import Task
 CONFIG = dict(DEFAULT_CELERY_CONFIG)
 
 
-@signals.celeryd_init.connect  # type: ignore[untyped-decorator]
+@signals.celeryd_init.connect
 def _follow_roster(instance: Any, **_: object) -> None:
     from .worker import FollowRoster
 

@@ -9,7 +9,7 @@ from .settings import KUBERNETES, POD_QUEUE
 
 
 # Last, so that a queue chosen by the user's own policy is routed too.
-@hookimpl(trylast=True)  # type: ignore[untyped-decorator]
+@hookimpl(trylast=True)
 def task_policy(task: Any) -> None:
     if task.queue != POD_QUEUE or task.executor:
         return
@@ -27,7 +27,7 @@ def task_policy(task: Any) -> None:
         task.executor = KUBERNETES
 
 
-@hookimpl(trylast=True)  # type: ignore[untyped-decorator]
+@hookimpl(trylast=True)
 def pod_mutation_hook(pod: Any) -> None:
     """Kubernetes refuses a pod that requests more than the namespace's default limit, so raise its limit."""
     from kubernetes.utils import parse_quantity

@@ -1,6 +1,6 @@
 """The roster: control's list of which generation of each worker may take work.
 
-    {"format": 1, "workers": {"worker1": {"serve": "3fa85f64", "standby": ["9c1185a5"]}}}
+{"format": 1, "workers": {"worker1": {"serve": "3fa85f64", "standby": ["9c1185a5"]}}}
 """
 
 from enum import StrEnum

@@ -51,7 +51,7 @@ class RemoteLog:
         return sources, ["\n".join(lines) for lines in streams]
 
 
-class StoreOnlyHandler(FileTaskHandler):  # type: ignore[misc]
+class StoreOnlyHandler(FileTaskHandler):
     """Airflow would also ask a worker's log port and the Kubernetes API, and show each line twice."""
 
     def _read_from_logs_server(self, ti: object, worker_log_rel_path: str) -> tuple[list[str], list[str]]:

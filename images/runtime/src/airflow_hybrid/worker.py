@@ -18,7 +18,7 @@ STATUS = Path("/run/airflow/status.json")
 log = logging.getLogger(__name__)
 
 
-class FollowRoster(bootsteps.StartStopStep):  # type: ignore[misc]
+class FollowRoster(bootsteps.StartStopStep):
     """Runs in the consumer's own loop, where queues may be changed, and anew after each lost connection."""
 
     requires = ("celery.worker.consumer.tasks:Tasks",)

@@ -25,14 +25,17 @@ def run() -> Json:
     from airflow.dag_processing.dagbag import BundleDagBag
 
     bag = BundleDagBag(dag_folder=DAGS, bundle_path=DAGS, bundle_name="dags-folder")
+    dags = {name: {"file": _relative(dag.fileloc), "tasks": sorted(dag.task_ids)} for name, dag in bag.dags.items()}
     report: Json = {
         "schema": f"airflow {version('apache-airflow')}, fab {version('apache-airflow-providers-fab')}",
-        "dags": {name: {"file": _relative(dag.fileloc), "tasks": sorted(dag.task_ids)} for name, dag in bag.dags.items()},
+        "dags": dags,
         "queues": {},
-        "errors": [{"file": f"plugins/{Path(file).name}", "line": None, "cause": cause, "airflow_2": False}
-                   for file, cause in plugins_manager.get_import_errors().items()],
+        "errors": [
+            {"file": f"plugins/{Path(file).name}", "line": None, "cause": cause, "airflow_2": False}
+            for file, cause in plugins_manager.get_import_errors().items()
+        ],
         "unparsed": [],
-    }  # fmt: skip
+    }
     for file, trace in bag.import_errors.items():
         problem = _problem(_relative(file), trace)
         report["unparsed" if NEEDS_DATABASE.search(problem["cause"]) else "errors"].append(problem)

@@ -13,7 +13,9 @@ TIMEOUT = 10
 
 def _list(selector: str) -> list[Any]:
     namespace = settings.load()["kubernetes"]["namespace"]
-    return list(get_kube_client().list_namespaced_pod(namespace, label_selector=selector, _request_timeout=TIMEOUT).items)
+    return list(
+        get_kube_client().list_namespaced_pod(namespace, label_selector=selector, _request_timeout=TIMEOUT).items
+    )
 
 
 def phases() -> dict[str, int]:
@@ -34,7 +36,11 @@ def explain(dag_id: str, run_id: str) -> str:
         facts.append(
             get_kube_client()
             .read_namespaced_pod_log(
-                pod.metadata.name, pod.metadata.namespace, tail_lines=5, _preload_content=False, _request_timeout=TIMEOUT
+                pod.metadata.name,
+                pod.metadata.namespace,
+                tail_lines=5,
+                _preload_content=False,
+                _request_timeout=TIMEOUT,
             )
             .data.decode(errors="replace")[-1500:]
         )

@@ -111,7 +111,9 @@ def _log(task: Any) -> str:
     except UNAVAILABLE as error:
         return f"The log store gave: {error}"
     texts = [
-        " ".join([str(event.get("event")), *(f"{e['exc_type']}: {e['exc_value']}" for e in event.get("error_detail", []))])
+        " ".join(
+            [str(event.get("event")), *(f"{e['exc_type']}: {e['exc_value']}" for e in event.get("error_detail", []))]
+        )
         for event in events
         if not str(event.get("event")).startswith("::")
     ]

@@ -22,6 +22,8 @@ def _at_risk(removed: dict[str, list[str]], *, local: bool) -> list[str]:
     with create_session() as session:
         return [
             f'Task "{task}" of the DAG "{dag}" (run {run_id})'
-            for dag, task, run_id, executor in session.execute(query.where(TaskInstance.state.in_(["queued", "running"])))
+            for dag, task, run_id, executor in session.execute(
+                query.where(TaskInstance.state.in_(["queued", "running"]))
+            )
             if task in removed.get(dag, ()) or (local and KUBERNETES not in (executor or ""))
         ]

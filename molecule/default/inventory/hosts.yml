@@ -1,0 +1,5 @@
+---
+# The hosts are those of inventories/lab.
+all:
+  children:
+    airflow_control:

@@ -1,0 +1,13 @@
+---
+- name: Remove the lab
+  hosts: localhost
+  gather_facts: false
+  vars:
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+  tasks:
+    - name: Remove the lab
+      ansible.builtin.command:
+        argv: ["{{ ansible_playbook_python }}", -m, lab, "{{ item }}"]
+        chdir: "{{ playbook_dir }}/.."
+      loop: [down]
+      changed_when: true

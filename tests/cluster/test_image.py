@@ -1,0 +1,90 @@
+import json
+
+import pytest
+
+from tests.support import hosts
+
+
+@pytest.fixture(scope="module")
+def image():
+    return hosts.kept("record")["current"]["image"]
+
+
+@pytest.fixture(scope="module")
+def inside(image):
+    return lambda script: hosts.host("control1").check_output(
+        "docker run --rm --network=none %s sh -c %s", image, script
+    )
+
+
+def as_scheduler(image, program):
+    mount = "/etc/airflow-hybrid/scheduler/files:/etc/airflow-hybrid:ro"
+    return hosts.host("control1").check_output(
+        "docker run --rm --network=host -v %s %s python -c %s", mount, image, program
+    )
+
+
+def test_the_image_is_small_and_layered(image):
+    control = hosts.host("control1")
+    assert json.loads(control.check_output("docker image inspect %s", image))[0]["Size"] < 800_000_000
+    steps = control.check_output("docker history --no-trunc --format '{{.CreatedBy}}' %s", image)
+    assert (
+        steps.index("COPY code/")
+        < steps.index("add-packages")
+        < steps.index("airflow.lock")
+        < steps.index("catatonit git")
+    )
+    assert "172.29.77.1:3142" not in steps
+
+
+def test_the_image_has_no_root_user_compiler_or_keys(inside):
+    assert inside("id -u") == "50000"
+    assert inside("find /usr/bin /opt/venv/bin -name cc -o -name '*gcc*' -o -name 'clang*' -o -name uv") == ""
+    assert (
+        inside("find / -xdev -name airflow.cfg -size +0 -o -name airflow.db -o -name 'ssh_host_*' 2>/dev/null; true")
+        == ""
+    )
+    assert inside("find /opt -writable ! -type l") == ""
+
+
+def test_bytecode_is_compiled(inside):
+    loads = inside("python -v -c 'import airflow.sdk, celery' 2>&1 | grep '^# code object from'").splitlines()
+    assert len(loads) > 500
+    assert [line for line in loads if not line.endswith(".pyc'")] == []
+
+
+def test_the_private_methods_that_we_override_are_as_we_know_them(image):
+    program = """
+import inspect
+from airflow.utils.log.file_task_handler import FileTaskHandler as H
+for name in ("_read_from_logs_server", "_get_executor_get_task_log"):
+    print(name, list(inspect.signature(getattr(H, name)).parameters), f"self.{name}(" in inspect.getsource(H._read))
+"""
+    assert as_scheduler(image, program).splitlines()[-2:] == [
+        "_read_from_logs_server ['self', 'ti', 'worker_log_rel_path'] True",
+        "_get_executor_get_task_log ['self', 'ti'] True",
+    ]
+
+
+def test_a_stored_result_is_only_data_to_the_scheduler(image):
+    program = """
+import fractions, uuid
+from airflow.providers.celery.executors.celery_executor_utils import app
+from celery.backends.database.models import Task
+session = app.backend.ResultSession()
+for value in ({"plain": [1]}, fractions.Fraction(1, 3)):
+    row = Task(name := str(uuid.uuid4()))
+    row.result, row.status = value, "SUCCESS"
+    session.add(row)
+    session.commit()
+    print(app.backend.get_task_meta(name)["result"])
+"""
+    assert as_scheduler(image, program).splitlines()[-2:] == ["{'plain': [1]}", "None"]
+
+
+@pytest.mark.parametrize("requirement", ["celery==5.5.3", "apache-airflow<3.3"])
+def test_a_requirement_that_moves_a_locked_package_is_named(play, requirement):
+    before = hosts.kept("record"), hosts.running("control1", "worker1")
+    package = "celery==5.6.3" if "celery" in requirement else "apache-airflow==3.3.2"
+    play("site.yml", "-e", json.dumps({"airflow_requirements": [requirement]})).fails(requirement, package)
+    assert (hosts.kept("record"), hosts.running("control1", "worker1")) == before

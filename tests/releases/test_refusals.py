@@ -1,0 +1,83 @@
+"""Each refused release leaves the running cluster as it was."""
+
+import shutil
+
+import pytest
+
+from tests.support import hosts
+from tests.support.team import Team
+
+BAD_FILES = {
+    "typo.py": "from airflow.sdk import DAG\n\nimport pandaz\n",
+    "syntax.py": "from airflow.sdk import DAG\nwith DAG('x')\n    pass\n",
+    "old_import.py": "from airflow import DAG\nfrom airflow.operators.python_operator import PythonOperator\n",
+    "old_schedule.py": "from airflow.sdk import DAG\n\n\nDAG('old', schedule_interval='@daily')\n",
+    "uses_helper.py": "# An airflow DAG\nimport helpers.broken\n",
+    "helpers/broken.py": "\n\n1 / 0\n",
+    "etl.py": "from airflow.sdk import *\nwith DAG('etl'):\n    task(lambda: 1, task_id='fit', queue='gpu')()\n",
+}
+
+
+def test_the_gate_names_file_line_and_fix(team, untouched):
+    check = untouched()
+    for name, text in BAD_FILES.items():
+        (team.dags / name).write_text(text)
+    team.deploy().fails(
+        "dags/typo.py:3: ModuleNotFoundError: No module named 'pandaz' Fix the file",
+        "dags/syntax.py:2: SyntaxError",
+        "dags/old_import.py:2: ModuleNotFoundError",
+        "ruff check --select AIR3 --preview --fix --unsafe-fixes dags/old_import.py",
+        "dags/old_schedule.py:4: TypeError",
+        "--unsafe-fixes dags/old_schedule.py",
+        "dags/uses_helper.py:2: ZeroDivisionError: division by zero (in dags/helpers/broken.py:3)",
+        'dags/etl.py:3: task "fit" uses the queue "gpu", which no worker serves. Served: default, kubernetes.',
+    )
+    check()
+
+    outcome = team.deploy(airflow_skip_checks=True).succeeds()
+    assert "pandaz" in outcome.text
+    assert "ran a task" not in outcome.text
+    assert "not proved" in team.status().succeeds().text
+
+
+def test_a_pod_task_needs_a_cluster(team, untouched):
+    check = untouched()
+    team.set(airflow_kubeconfig=None)
+    team.deploy().fails('dags/hybrid_routing.py:19: task "on_pod" runs in a pod, and there is no cluster')
+    check()
+
+
+def test_a_stale_checkout_cannot_revert_the_cluster(team, untouched, tmp_path):
+    stale = Team(shutil.copytree(team.folder, tmp_path / "stale"))
+    team.change_code()
+    team.deploy().succeeds()
+    check = untouched()
+    stale.play("site.yml").fails("an ancestor of the deployed commit", team.git("rev-parse", "--short=12", "HEAD"))
+    check()
+    stale.play("site.yml", airflow_force=True).succeeds()
+
+
+@pytest.fixture
+def other(team, tmp_path):
+    """A second cluster's inventory, on a host of its own."""
+    other = Team(shutil.copytree(team.folder, tmp_path / "other"))
+    other.set(airflow_cluster_name="staging", airflow_kubernetes_namespace="staging")
+    for group in ("control", "database", "broker", "workers"):
+        other.group(f"airflow_{group}", {"worker3": {"ansible_host": "172.29.77.23"}})
+    return other
+
+
+def test_an_inventory_cannot_take_what_is_another_clusters(team, other, untouched):
+    check = untouched()
+    team.deploy(airflow_cluster_name="staging").fails('control1 belongs to the cluster "lab"')
+    other.deploy(airflow_kubernetes_namespace="airflow-tasks").fails(
+        'airflow-tasks belongs to another cluster, named "lab"'
+    )
+    other.deploy(airflow_kubernetes_namespace="default").fails("default belongs to something else")
+    other.worker("worker1")
+    other.group("airflow_database", {"db1": {"ansible_host": "172.29.77.11"}})
+    other.deploy().fails('worker1 belongs to the cluster "lab"', 'db1 belongs to the cluster "lab"')
+    team.group("airflow_database", {"worker3": {"ansible_host": "172.29.77.23"}})
+    team.deploy().fails("worker3 has no Airflow database, and this cluster's data is on db1")
+    check()
+    assert not hosts.host("worker3").file("/var/lib/airflow-hybrid/secrets.json").exists

@@ -1,0 +1,184 @@
+"""Releases with work in flight."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import requests
+
+from tests.support import hosts
+from tests.support.waiting import eventually
+
+CHAIN = """
+from airflow.sdk import DAG, chain, task
+from helpers import marker
+with DAG("chain", schedule=None, is_paused_upon_creation=False):
+    rest = [task(lambda ti: marker.mark(ti), task_id=name)() for name in {}]
+    chain(task(lambda ti: marker.hold(ti), task_id="first")(), *rest)
+"""
+BREAKS_EVERY_TASK = """
+import os
+from airflow.listeners import hookimpl
+from airflow.plugins_manager import AirflowPlugin
+
+class Listener:
+    @hookimpl
+    def on_task_instance_running(self, previous_state, task_instance):
+        print("the plugin gives up", flush=True)
+        os._exit(1)
+
+class Plugin(AirflowPlugin):
+    name = "broken"
+    listeners = [Listener()]
+"""
+
+
+def versions_everywhere(airflow, markers, fill):
+    wide, at_once = fill(4)
+    assert {marker["host"] for marker in at_once} == {"worker1", "worker2"}
+    markers.each_ran_once(wide)
+    markers.each_ran_once(held := airflow.trigger("held"))
+    return {marker["version"] for marker in at_once + markers.of(held)}
+
+
+def layers(image):
+    return (
+        hosts.host("worker1").check_output("docker image inspect -f '{{join .RootFS.Layers \" \"}}' %s", image).split()
+    )
+
+
+def test_two_releases_pass_a_five_minute_task(team, airflow, markers, fill):
+    long = airflow.trigger("held", at_least=300)
+    markers.wait(long, 2)
+    first = hosts.kept("record")["current"]["image"]
+    for _ in range(2):
+        version = team.change_code()
+        team.deploy().succeeds()
+        assert {task.state for task in long.tasks()} == {"running"}
+        assert versions_everywhere(airflow, markers, fill) == {version}
+
+    record = hosts.kept("record")
+    assert layers(record["current"]["image"])[:-1] == layers(record["previous"]["image"])[:-1]
+    busy = hosts.host(long.task("on_worker").hostname)
+    assert busy.run("docker image inspect %s", first).succeeded
+    assert re.search(r"worker \w+ +draining .* 1/2", team.status().succeeds().output)
+    markers.each_ran_once(long)
+    eventually(lambda: len(busy.check_output("ls /etc/airflow-hybrid").split()) == 1, "the old generation to leave")
+
+
+def test_adding_and_removing_a_task_fails_no_run(draft, airflow, markers):
+    (draft.dags / "chain.py").write_text(CHAIN.format(["kept", "dropped"]))
+    draft.deploy().succeeds()
+    for names in (["kept", "dropped", "added"], ["kept", "added"]):
+        run, stream = airflow.trigger("chain"), airflow.trigger("stream", count=40)
+        markers.wait(run, 1)
+        (draft.dags / "chain.py").write_text(CHAIN.format(names))
+        draft.deploy().succeeds()
+        markers.each_ran_once(run)
+        markers.each_ran_once(stream)
+        markers.each_ran_once(after := airflow.trigger("chain"))
+        assert [marker["task"] for marker in markers.of(after)] == ["first", *names]
+
+
+def test_a_release_waits_for_a_running_task_that_it_removes(team, airflow, markers, untouched):
+    run = airflow.trigger("held")
+    markers.wait(run, 2)
+    check = untouched()
+    (team.dags / "held.py").unlink()
+    team.deploy(airflow_release_wait=5).fails(
+        "This run removes the DAGs: deferred, held", 'Task "in_pod" of the DAG "held"'
+    )
+    check()
+
+    with ThreadPoolExecutor() as pool:
+        release = pool.submit(team.deploy)
+        waiting = "docker ps --no-trunc --format '{{.Command}}'"
+        eventually(lambda: "admin wait" in hosts.host("control1").check_output(waiting), "the release to wait")
+        markers.each_ran_once(run)
+        release.result().succeeds()
+
+
+def test_rollback_returns_and_stays(team, airflow, markers, fill, untouched):
+    first, version = hosts.kept("record")["current"], team.version()
+    old = airflow.trigger("held")
+    markers.wait(old, 2)
+    team.change_code()
+    team.set(airflow_env={"REGRETTED": "1"})
+    team.deploy().succeeds()
+
+    # The first generation is still draining, and goes back to work.
+    team.play("playbooks/rollback.yml").succeeds()
+    assert hosts.kept("record")["current"] == first
+    markers.each_ran_once(old)
+    assert versions_everywhere(airflow, markers, fill) == {version}
+    team.status().succeeds()
+
+    check = untouched()
+    team.deploy().fails("was rolled back", "airflow_force")
+    check()
+    team.deploy(airflow_force=True).succeeds()
+    assert hosts.kept("record")["previous"] == first
+
+
+def test_a_failed_proof_puts_the_previous_release_back(team, airflow, markers, fill):
+    before = hosts.kept("record")["current"], hosts.kept("roster")
+    stream = airflow.trigger("stream", count=60)
+    (team.folder / "plugins").mkdir(exist_ok=True)
+    (team.folder / "plugins/broken.py").write_text(BREAKS_EVERY_TASK)
+    team.set(airflow_plugins_dir="../plugins")
+    team.deploy().fails("worker1: the proof task failed", "the plugin gives up", "a pod:", "the previous one is back")
+
+    assert (hosts.kept("record")["current"], hosts.kept("roster")) == before
+    markers.each_ran_once(stream)
+    assert versions_everywhere(airflow, markers, fill) == {team.version()}
+    team.status().succeeds()
+
+
+def test_the_proof_names_a_worker_that_cannot_run_tasks(team):
+    spool = "/var/lib/airflow-hybrid/spool-worker"
+    hosts.host("worker2").check_output(f"chmod 0500 {spool}; rm -rf {spool}/*")
+    hosts.host("control1").check_output("systemctl stop airflow@triggerer")
+    try:
+        outcome = team.deploy(airflow_proof_timeout=60).fails("worker2: the proof task failed")
+    finally:
+        hosts.host("worker2").check_output(f"chmod 0700 {spool}")
+    assert "Permission denied" in outcome.text
+    assert "worker1: the proof" not in outcome.text
+
+
+def test_old_images_are_pruned_but_for_a_rollback(draft, secrets, ca_file):
+    images = []
+    for _ in range(6):
+        draft.change_code()
+        draft.deploy(airflow_skip_checks=True).succeeds()
+        images.append(hosts.kept("record")["current"]["image"])
+
+    def in_registry(image):
+        url = f"https://{hosts.CONTROL_ADDRESS}:5000/v2/airflow/manifests/{image.partition('@')[2]}"
+        return requests.head(
+            url, auth=("registry-pull", secrets["passwords"]["registry-pull"]), verify=ca_file, timeout=30
+        ).ok
+
+    assert [in_registry(image) for image in images] == [False] + [True] * 5
+    for name in ("control1", "worker1"):
+        assert [hosts.host(name).run("docker image inspect %s", image).succeeded for image in images] == [False] * 4 + [
+            True
+        ] * 2
+    hosts.host("worker1").check_output("docker rmi %s", images[-2])
+    draft.play("playbooks/rollback.yml").succeeds()
+    draft.change_code()
+
+
+def test_a_release_waits_for_tasks_on_the_local_executor(draft, airflow, markers, untouched):
+    for name in ("worker1", "worker2"):
+        draft.worker(name, airflow_worker_state="absent")
+    assert "control1: ran a task on control1" in draft.deploy().succeeds().text
+    run = airflow.trigger("held")
+    assert "control1" in {marker["host"] for marker in markers.wait(run, 2)}
+
+    check = untouched()
+    draft.change_code()
+    outcome = draft.deploy(airflow_release_wait=5).fails('Task "on_worker" of the DAG "held"')
+    assert "in_pod" not in outcome.text
+    check()
+    markers.each_ran_once(run)
+    draft.deploy().succeeds()

@@ -1,0 +1,49 @@
+"""A cluster on paper: the plan's functions, run in the order in which site.yml runs them."""
+
+from datetime import UTC, datetime
+
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import (
+    credentials,
+    gate,
+    inventory,
+    plan,
+    record,
+    rollout,
+)
+
+NOW = datetime(2030, 1, 1, tzinfo=UTC)
+FACTS = {"cores": 4, "memory": 16000, "architecture": "x86_64", "owner": None, "has_database": True}
+
+
+def parse(workers=None, **variables):
+    """An inventory with these workers, each with its own variables, and these variables for all."""
+    workers = {"worker1": {}, "worker2": {}} if workers is None else workers
+    groups = {"airflow_control": ["control1"], "airflow_database": ["db1"], "airflow_workers": list(workers)}
+    groups["airflow_broker"] = ["broker1"] if workers else []
+    hosts = {host: variables | workers.get(host, {}) for members in groups.values() for host in members}
+    return inventory.parse(groups | {"all": list(hosts)}, hosts, "/team/inventory")
+
+
+class Paper:
+    def __init__(self):
+        self.record, self.secrets, self.roster = record.load(None), None, {}
+
+    def deploy(self, asked, digest="a", report=None, unreachable=(), left_out=(), purpose="deploy"):
+        facts = {host: None if host in unreachable else FACTS for host in asked["hosts"] if host not in left_out}
+        self.plan = plan.make(asked, facts, self.record, keep_workers=purpose != "deploy")
+        self.secrets = credentials.complete(self.secrets, asked["cluster"], self.plan, NOW)
+        image, shared = f"registry/airflow@sha256:{digest}", record.shared_settings(asked["cluster"])
+        release = record.Release(
+            id=record.release_id(image, shared),
+            image=image,
+            tags=[],
+            shared=shared,
+            report=gate.NO_REPORT | {"schema": "3.3.2"} | (report or {}),
+            deployed={},
+        )
+        logins = credentials.logins(self.secrets, asked["cluster"], self.plan, "registry-pull")
+        steps = rollout.make(
+            self.plan, release, rollout.Cluster(self.record, self.secrets, self.roster, []), logins, purpose
+        )
+        self.record, self.roster = steps["record_after"], steps["roster_after"]["workers"]
+        return steps

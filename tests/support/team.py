@@ -1,0 +1,102 @@
+"""A team's own repository, with an inventory and DAGs, deployed to the lab."""
+
+import json
+import shutil
+import subprocess
+import uuid
+
+import yaml
+
+from lab.machine import CHECKOUT, LOCAL
+from tests.support import hosts
+
+
+class Team:
+    def __init__(self, folder):
+        self.folder = folder
+        self.dags = folder / "dags"
+        self._converged = None
+
+    @classmethod
+    def found(cls, folder):
+        team = cls(folder)
+        shutil.copytree(CHECKOUT / "inventories/lab", folder / "inventory")
+        shutil.copytree(CHECKOUT / "tests/dags/helpers", team.dags / "helpers", ignore=shutil.ignore_patterns("*.pyc"))
+        for source in ("tests/dags/held.py", "tests/releases/dags/load.py", "examples/dags/hybrid_routing.py"):
+            shutil.copy(CHECKOUT / source, team.dags)
+        team.git("init", "--quiet")
+        team.set(airflow_dags_dir="../dags", airflow_worker_concurrency=2, lab_dir=str(LOCAL))
+        return team
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
+        return subprocess.check_output(["git", "-C", self.folder, *identity, *arguments], text=True).strip()
+
+    def commit(self):
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--allow-empty", "--message=change")
+
+    def _edit(self, name, change):
+        file = self.folder / "inventory" / name
+        change(content := yaml.safe_load(file.read_text()))
+        file.write_text(yaml.safe_dump(content))
+
+    def set(self, **variables):
+        """None removes a variable."""
+        self._edit("group_vars/all.yml", lambda content: _update(content, variables))
+
+    def worker(self, name, **variables):
+        def change(content):
+            line = content["airflow_workers"]["hosts"].setdefault(name, {"ansible_host": f"172.29.77.2{name[-1]}"})
+            _update(line, variables)
+
+        self._edit("hosts.yml", change)
+
+    def delete_worker(self, name):
+        self._edit("hosts.yml", lambda content: content["airflow_workers"]["hosts"].pop(name))
+
+    def group(self, name, members):
+        self._edit("hosts.yml", lambda content: content.update({name: {"hosts": members}}))
+
+    def change_code(self):
+        """Returns the version that tasks of the new code report."""
+        version = uuid.uuid4().hex
+        (self.dags / "helpers/version.py").write_text(f'VERSION = "{version}"\n')
+        return version
+
+    def version(self):
+        return (self.dags / "helpers/version.py").read_text().split('"')[1]
+
+    def reset(self):
+        """Take back every edit but those of change_code."""
+        self.git("add", "--all")
+        self.git("restore", "--source=start", "--staged", "--worktree", ".", ":!dags/helpers/version.py")
+
+    def _state(self):
+        self.git("add", "--all")
+        return self.git("write-tree"), hosts.kept("record"), hosts.kept("roster")
+
+    def converge(self):
+        if self._state() != self._converged:
+            self.deploy().succeeds()
+
+    def play(self, playbook, *arguments, **variables):
+        extra = ["-e", json.dumps(variables)] if variables else []
+        return hosts.ansible_playbook("-i", self.folder / "inventory", playbook, *arguments, *extra)
+
+    def deploy(self, *arguments, **variables):
+        self.commit()
+        outcome = self.play("site.yml", *arguments, **variables)
+        if outcome.code == 0 and not arguments and not variables:
+            self._converged = self._state()
+        return outcome
+
+    def status(self):
+        return self.play("playbooks/status.yml")
+
+
+def _update(content, variables):
+    for name, value in variables.items():
+        content[name] = value
+        if value is None:
+            del content[name]

@@ -1,0 +1,92 @@
+"""The real playbooks, on inventories that they must judge without contacting a host."""
+
+import json
+import subprocess
+
+import pytest
+
+from lab.machine import CHECKOUT
+from tests import reference
+from tests.support.hosts import ansible_playbook
+
+GOOD = """
+[airflow_control]
+control1
+[airflow_database]
+db1
+[airflow_broker]
+broker1
+[airflow_workers]
+worker[1:2] airflow_worker_concurrency=3
+[all:vars]
+ansible_host=127.0.0.1
+ansible_port=1
+airflow_team={{ ansible_facts.never_gathered }}
+"""
+
+
+def plan_of(inventory, folder, *arguments):
+    ansible_playbook(
+        "-i", inventory, "playbooks/plan.yml", "-e", f"airflow_plan_file={folder}/plan.json", *arguments
+    ).succeeds()
+    return json.loads((folder / "plan.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "The inventory has no hosts"),
+        (
+            GOOD.replace("[airflow_database]", "[databases]"),
+            "The group airflow_database is missing or empty. Put one host in it.",
+        ),
+        (GOOD.replace("[airflow_broker]", "[redis]"), "worker1, worker2: workers need a broker"),
+        (
+            GOOD.replace("airflow_workers]", "airflow_worker]"),
+            "airflow_worker is not one of the groups. Did you mean airflow_workers?",
+        ),
+        (
+            GOOD.replace("=3", "=three"),
+            'worker1, worker2: airflow_worker_concurrency must be a whole number from 1 to 1024, and is "three"',
+        ),
+        (
+            GOOD.replace("db1", "db1 airflow_worker_concurency=2"),
+            "db1: airflow_worker_concurency is not a setting. Did you mean airflow_worker_concurrency?",
+        ),
+        (GOOD + "airflow_dags_dir=nowhere", "airflow_dags_dir: there is no folder"),
+        (GOOD + "airflow_url={{ unknown }}", "control1: airflow_url cannot be read: 'unknown' is undefined"),
+    ],
+    ids=["empty", "no database", "no broker", "group typo", "wrong type", "near miss", "no folder", "undefined"],
+)
+def test_a_bad_inventory_stops_the_run_before_any_host_is_contacted(tmp_path, text, message):
+    (tmp_path / "hosts.ini").write_text(text)
+    assert ansible_playbook("-i", tmp_path / "hosts.ini", "site.yml").fails(message).output.count("TASK [") == 1
+
+
+def test_the_plan_shows_what_it_derives(tmp_path):
+    (tmp_path / "hosts.ini").write_bytes(GOOD.replace("\n", "\r\n").encode())
+    plan = plan_of(tmp_path / "hosts.ini", tmp_path)
+    assert (plan["executors"], plan["limits"]["slots"], plan["limits"]["parallelism"]) == (["CeleryExecutor"], 6, 256)
+
+
+def test_a_vault_value_is_read(tmp_path):
+    (tmp_path / "key").write_text("key")
+    vault = ["--vault-password-file", tmp_path / "key"]
+    encrypted = subprocess.check_output(
+        ["ansible-vault", "encrypt_string", *vault, "--name=airflow_url", "https://vault.example.com"]
+    )
+    (tmp_path / "hosts.ini").write_text(GOOD)
+    (tmp_path / "group_vars").mkdir()
+    (tmp_path / "group_vars/all.yml").write_bytes(encrypted)
+    assert plan_of(tmp_path / "hosts.ini", tmp_path, *vault)["url"] == "https://vault.example.com"
+
+
+def test_the_example_inventory_is_valid_and_short(tmp_path):
+    (tmp_path / "kubeconfig").touch()
+    plan = plan_of("inventories/example", tmp_path, "-e", f"airflow_kubeconfig={tmp_path}/kubeconfig")
+    assert plan["executors"] == ["CeleryExecutor", "KubernetesExecutor"]
+    assert len((CHECKOUT / "inventories/example/hosts.yml").read_text().splitlines()) <= 30
+
+
+def test_the_variable_reference_is_current():
+    assert (CHECKOUT / "docs/variables.md").read_text() == reference.page(), "Run: make docs"
