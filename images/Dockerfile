@@ -52,7 +52,7 @@ RUN --mount=from=installer,source=/installer,target=/installer --mount=source=ru
       "import airflow.providers.celery.executors.celery_executor, \
               airflow.providers.celery.executors.celery_executor_utils, \
               airflow.providers.cncf.kubernetes.executors.kubernetes_executor" \
- && rm -rf /tmp/check
+ && rm -rf /tmp/check /opt/venv/.lock
 USER 50000:50000
 WORKDIR /home/airflow
 ENTRYPOINT ["catatonit", "--", "airflow-hybrid"]

@@ -9,8 +9,7 @@
   gather_facts: false
   become: true
   vars:
-    plan_keep_workers: true
-    release_purpose: rollback
+    plan_purpose: rollback
   tasks:
     - name: Plan
       ansible.builtin.import_role:

@@ -1,6 +1,6 @@
 """Read and validate the inventory. No host is contacted."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ class ActionModule(Action):
             hosts = ["localhost"]
         hostvars = self.variables["hostvars"]
         folder = (hosts and hostvars[hosts[0]].get("inventory_dir")) or self._first_source()
-        given = {host: self._read(host, hostvars[host]) for host in hosts}
+        given = {host: self._read(host) for host in hosts}
         parsed = inventory.parse(groups, given, plain(folder), needs_hosts=needs_hosts)
         if needs_files:
             refuse(_missing(parsed["cluster"], needs_cluster=needs_hosts))
@@ -34,12 +34,16 @@ class ActionModule(Action):
         source = Path(next(iter(self.variables["ansible_inventory_sources"]), "."))
         return (source if source.is_dir() else source.parent if source.exists() else Path()).absolute()
 
-    def _read(self, host: str, variables: Mapping[str, object]) -> Json:
+    def _read(self, host: str) -> Json:
         """Only our own variables are rendered: another may need facts that nobody has gathered."""
+        # Not through hostvars[host], where a template cannot itself use hostvars.
+        hostvars = self.variables["hostvars"]
+        variables = hostvars.raw_get(host) | {"hostvars": hostvars}
+        templar = self._templar.copy_with_new_env(available_variables=variables)
         values: Json = dict.fromkeys(map(plain, variables))
         for name in values.keys() & {*VARIABLES, "ansible_host"}:
             try:
-                values[name] = plain(variables[name])
+                values[name] = plain(templar.template(variables[name]))
             except AnsibleError as error:
                 raise PlanError(f"{host}: {name} cannot be read: {error.message}") from None
         return values

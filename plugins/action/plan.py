@@ -10,7 +10,8 @@ from ..plugin_utils.common import Json, refuse
 
 class ActionModule(Action):
     def act(self, **arguments: Any) -> Json:
-        inventory, stored, keep_workers = arguments["inventory"], arguments["stored"], arguments["keep_workers"]
+        inventory, stored, purpose = arguments["inventory"], arguments["stored"], arguments["purpose"]
+        keep_workers = purpose != "deploy"
         cluster, facts, recorded = inventory["cluster"], self.facts(), record.load(stored["record"])
         refuse(guards.hosts(inventory, facts, recorded, (stored["secrets"] or {}).get("cluster")))
         made = plan.make(inventory, facts, recorded, keep_workers=keep_workers)
@@ -23,13 +24,14 @@ class ActionModule(Action):
             kept = credentials.complete(kept, cluster, made, datetime.now(UTC))
         elif not recorded["current"]:
             refuse(["Nothing is deployed yet. Run site.yml for all hosts."])
-        elif recorded["wiring"] != rollout.wiring(made):
+        elif purpose != "undo" and recorded["wiring"] != rollout.wiring(made):
             refuse(["The inventory changes an address or the executors. That takes site.yml, for all hosts."])
         if made["kubernetes"] and not keep_workers:
             from ..plugin_utils.kubernetes import Kubernetes
 
             refuse(Kubernetes(cluster["kubeconfig"]).problems(made["kubernetes"], kept["cluster"]))
         return {
+            "purpose": purpose,
             "plan": made,
             "commits": commits,
             "secrets": kept,

@@ -12,7 +12,7 @@ from ..plugin_utils.record import Record, Release
 
 class ActionModule(Action):
     def act(self, **arguments: Any) -> Json:
-        site, stored, purpose = arguments["site"], arguments["stored"], arguments["purpose"]
+        site, stored, purpose = arguments["site"], arguments["stored"], arguments["site"]["purpose"]
         inventory, plan = arguments["inventory"], site["plan"]
         baked = self._baked(plan["control"])
         cluster, recorded = inventory["cluster"], record.load(stored["record"])

@@ -13,9 +13,14 @@ Json = dict[str, Any]
 STATE = Path("/var/lib/airflow-hybrid")
 
 
+class QuietModule(AnsibleModule):  # type: ignore[misc]
+    def log(self, msg: str, log_args: Json | None = None) -> None:
+        """Ansible would write the arguments to the journal, and it misses a secret that its quoting has changed."""
+
+
 class Host:
     def __init__(self, arguments: Json) -> None:
-        self.module = AnsibleModule(argument_spec=arguments, supports_check_mode=True)
+        self.module = QuietModule(argument_spec=arguments, supports_check_mode=True)
         self.params: Json = self.module.params
         self.check_mode: bool = self.module.check_mode
 

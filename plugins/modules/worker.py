@@ -34,7 +34,9 @@ def problem(worker: Container, modes: set[str], since: float) -> str:
         worker.unit.control("start")
     status = worker.status()
     if not status or status["time"] < since:
-        return "it does not report. Can it reach the broker and the database?"
+        return "it does not report. Can it reach the database?"
+    if "retiring" in modes and status["mode"] == "retiring":
+        return ""
     return str(status["problem"] or ("" if status["mode"] in modes else f"it is {status['mode']}"))
 
 

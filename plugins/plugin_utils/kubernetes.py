@@ -74,7 +74,9 @@ class Kubernetes:
 
     def install(self, namespace: str, values: Json) -> None:
         self._helm(
-            *(namespace, "upgrade", HELM_RELEASE, str(CHART), "--install", "--create-namespace", "--wait"),
+            *(namespace, "upgrade", HELM_RELEASE, str(CHART), "--install", "--create-namespace"),
+            # The API server validates strictly itself, and only workers take time to be ready.
+            *("--disable-openapi-validation", *["--wait"] * bool(values["hosted"]["workers"])),
             *("--timeout=10m", "--history-max=5", f"--labels={self._label(values)}", "--values=-"),
             stdin=json.dumps(values, ensure_ascii=False),
         )

@@ -7,8 +7,6 @@ from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.airflow import Run
-
 
 def test_a_person_logs_in_triggers_the_dag_and_reads_the_pods_log(airflow, cluster, secrets):
     certificate = x509.load_pem_x509_certificate(secrets["certificates"]["control"]["certificate"].encode())
@@ -37,7 +35,7 @@ def test_a_person_logs_in_triggers_the_dag_and_reads_the_pods_log(airflow, clust
         ) as posted:
             page.get_by_role("dialog").get_by_role("button", name="Trigger", exact=True).click()
 
-        run = Run(airflow, "hybrid_routing", posted.value.json()["dag_run_id"]).succeeds()
+        run = airflow.created("hybrid_routing", posted.value.json()["dag_run_id"]).succeeds()
         pod = run.task("on_pod").hostname
         cluster.wait_until_gone(pod)
         page.goto(f"{airflow.url}/dags/hybrid_routing/runs/{run.id}/tasks/on_pod")

@@ -28,7 +28,7 @@ def test_check_mode_finds_nothing_to_do(play):
 def test_check_mode_shows_a_release_and_applies_none_of_it(play):
     before = hosts.kept("record"), hosts.kept("roster"), hosts.running("control1", "worker1", "worker2")
     outcome = play("site.yml", "--check", "-e", "airflow_dags_dir=../../examples/dags airflow_worker_concurrency=2")
-    assert outcome.succeeds().changed == {"control1", "worker1", "worker2"}
+    assert outcome.succeeds().changed == {"control1", "db1", "worker1", "worker2"}
     assert (hosts.kept("record"), hosts.kept("roster"), hosts.running("control1", "worker1", "worker2")) == before
 
 

@@ -33,6 +33,7 @@ def spellings(secret):
         secret,
         quote(secret, safe=""),
         json.dumps(secret)[1:-1],
+        repr(secret)[1:-1],
         secret.replace("'", "''"),
         secret.replace('"', '""'),
     }
@@ -84,5 +85,7 @@ def test_the_journal_has_no_secret(name, everything):
 
 
 def test_a_worker_host_keeps_only_a_workers_secrets(everything):
-    files = hosts.host("worker1").run("find /etc /root /run /var/lib/airflow-hybrid -type f -size -1M -exec cat {} +")
+    files = hosts.host("worker1").run(
+        "find /etc /root /run /var/lib/airflow-hybrid -type f -size -1000k -exec cat {} +"
+    )
     assert found_in(files.stdout_bytes.decode(errors="replace"), everything) == ON_A_WORKER

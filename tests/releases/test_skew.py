@@ -1,6 +1,7 @@
 """A worker that missed a release takes no task."""
 
 import re
+import uuid
 
 from tests.support import hosts
 from tests.support.waiting import eventually
@@ -46,6 +47,15 @@ def test_a_worker_left_out_by_limit_takes_nothing(team, markers, fill):
     assert "worker2 misses this release" in team.deploy("--limit", "!worker2").succeeds().text
     only_worker1_works(markers, fill, version)
     team.status().fails("worker2", "is skewed")
+
+
+def test_a_worker_that_the_broker_refuses_still_leaves_after_its_tasks(team, airflow, markers):
+    run = airflow.trigger("held")
+    markers.wait(run, 2)
+    team.set(airflow_broker_password=uuid.uuid4().hex)
+    team.deploy().succeeds()
+    markers.each_ran_once(run)
+    eventually(lambda: all(len(on) == 1 for on in hosts.running("worker1", "worker2").values()), "old workers to leave")
 
 
 def test_status_fails_for_a_component_that_is_down(team):

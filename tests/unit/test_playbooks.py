@@ -21,6 +21,7 @@ worker[1:2] airflow_worker_concurrency=3
 [all:vars]
 ansible_host=127.0.0.1
 ansible_port=1
+airflow_cluster_name={{ hostvars.db1.inventory_hostname }}
 airflow_team={{ ansible_facts.never_gathered }}
 """
 
@@ -50,7 +51,7 @@ def plan_of(inventory, folder, *arguments):
             'worker1, worker2: airflow_worker_concurrency must be a whole number from 1 to 1024, and is "three"',
         ),
         (
-            GOOD.replace("db1", "db1 airflow_worker_concurency=2"),
+            GOOD.replace("\ndb1", "\ndb1 airflow_worker_concurency=2"),
             "db1: airflow_worker_concurency is not a setting. Did you mean airflow_worker_concurrency?",
         ),
         (GOOD + "airflow_dags_dir=nowhere", "airflow_dags_dir: there is no folder"),

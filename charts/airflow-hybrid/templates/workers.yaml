@@ -40,7 +40,7 @@ spec:
             limits: {memory: {{ $worker.memory }}}
           readinessProbe:
             exec:
-              command: [test, -e, /run/airflow/status.json]
+              command: [grep, --quiet, '"problem": ""', /run/airflow/status.json]
             periodSeconds: 2
           securityContext:
             allowPrivilegeEscalation: false

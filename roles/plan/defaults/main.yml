@@ -2,5 +2,5 @@
 # Playbooks set these. The variables of an inventory are in docs/variables.md.
 plan_needs_hosts: true
 plan_needs_files: true
-plan_keep_workers: false
+plan_purpose: deploy
 plan_health: false

@@ -6,7 +6,7 @@
   airflow_hybrid.cluster.plan:
     inventory: "{{ plan_input.inventory }}"
     stored: "{{ plan_stored }}"
-    keep_workers: "{{ plan_keep_workers }}"
+    purpose: "{{ plan_purpose }}"
   run_once: true
   no_log: true
   register: plan_site

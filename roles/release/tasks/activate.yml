@@ -69,7 +69,7 @@
         unproved: "{{ release_steps.unproved }}"
         targets: "{{ release_steps.targets }}"
         seconds: "{{ release_settings.proof_timeout }}"
-      when: release_purpose != 'undo' and not release_settings.skip_checks
+      when: plan_site.purpose != 'undo' and not release_settings.skip_checks
 
     - name: Hand the work to the new workers
       ansible.builtin.copy:

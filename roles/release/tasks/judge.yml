@@ -5,3 +5,5 @@
 
 - name: Wait for tasks that cannot survive
   ansible.builtin.import_tasks: wait.yml
+  vars:
+    release_judging: true

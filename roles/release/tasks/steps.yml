@@ -4,7 +4,6 @@
     inventory: "{{ plan_input.inventory }}"
     site: "{{ plan_site }}"
     stored: "{{ plan_stored }}"
-    purpose: "{{ release_purpose }}"
   run_once: true
   no_log: true
   register: release_steps

@@ -8,20 +8,16 @@
   airflow_hybrid.cluster.plan:
     inventory: "{{ plan_input.inventory }}"
     stored: "{{ plan_stored }}"
-    keep_workers: true
+    purpose: undo
   run_once: true
   no_log: true
   register: plan_site  # noqa: var-naming[no-role-prefix]
 
-- name: Return to the recorded release
-  vars:
-    release_purpose: undo
-  block:
-    - name: Work out the steps back
-      ansible.builtin.import_tasks: steps.yml
+- name: Work out the steps back
+  ansible.builtin.import_tasks: steps.yml
 
-    - name: Activate the recorded release
-      ansible.builtin.import_tasks: activate.yml
+- name: Activate the recorded release
+  ansible.builtin.import_tasks: activate.yml
 
 - name: Note that it is back
   ansible.builtin.set_fact:

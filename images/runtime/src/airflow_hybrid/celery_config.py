@@ -13,9 +13,9 @@ CONFIG = dict(DEFAULT_CELERY_CONFIG)
 
 @signals.celeryd_init.connect
 def _follow_roster(instance: Any, **_: object) -> None:
-    from .worker import FollowRoster
+    from .worker import install
 
-    instance.app.steps["consumer"].add(FollowRoster)
+    install(instance.app)
 
 
 class _DataOnly(pickle.Unpickler):

@@ -116,7 +116,10 @@ def _defaults() -> Options:
         "fab": {"cookie_secure": True},
         "logging": {"colored_console_log": False, "dag_processor_child_process_log_directory": "/tmp/dag-processor"},
         "celery": {"sync_parallelism": 1},
+        # With no timeout, a worker whose broker has vanished is deaf for two minutes at a time.
+        "celery_broker_transport_options": {"socket_connect_timeout": 10, "socket_keepalive": True},
         "kubernetes_executor": {
+            "client_factory": "airflow_hybrid.kube_client.create",
             "worker_pods_creation_batch_size": 8,
             # A full quota makes a pod task wait. By default it would fail.
             "task_publish_max_retries": -1,

@@ -1,7 +1,8 @@
-"""The Celery boot step that makes a worker follow the roster."""
+"""The Celery boot steps that make a worker follow the roster."""
 
 import json
 import logging
+import threading
 import time
 from pathlib import Path
 from typing import Any
@@ -18,44 +19,47 @@ STATUS = Path("/run/airflow/status.json")
 log = logging.getLogger(__name__)
 
 
-class FollowRoster(bootsteps.StartStopStep):
-    """Runs in the consumer's own loop, where queues may be changed, and anew after each lost connection."""
-
-    requires = ("celery.worker.consumer.tasks:Tasks",)
-
-    def __init__(self, consumer: Any, **options: object) -> None:
-        super().__init__(consumer, **options)
+class Follower:
+    def __init__(self) -> None:
         self._worker = settings.load()["worker"]
         self._control = Control("log-writer", timeout=INTERVAL)
         self._mode = Mode.STANDBY
         self._problem = ""
-        self._timer: Any = None
+        self._lock = threading.Lock()
+        self.connected = False
 
-    def start(self, consumer: Any) -> None:
-        self._follow(consumer)
-        self._timer = consumer.timer.call_repeatedly(INTERVAL, self._follow, (consumer,))
+    def follow(self, consumer: Any) -> None:
+        with self._lock:
+            # Judged before the roster is read again, so a message on its way at the last cancel has arrived.
+            if self._mode is Mode.RETIRING and not state.reserved_requests and self._leave():
+                return
+            self._read_roster()
+            for queue in self._worker["queues"]:
+                consuming = consumer.task_consumer.consuming_from(queue)
+                if self._mode is Mode.SERVING and not consuming:
+                    # Selected too, or a new connection would leave out a queue that was once cancelled.
+                    consumer.app.amqp.queues.select_add(consumer.app.amqp.queues[queue])
+                    consumer.add_task_queue(queue)
+                elif self._mode is not Mode.SERVING and any(q.name == queue for q in consumer.task_consumer.queues):
+                    consumer.cancel_task_queue(queue)
+            self._report(self._problem)
 
-    def stop(self, consumer: Any) -> None:
-        if self._timer:
-            self._timer.cancel()
+    def follow_while_cut_off(self) -> None:
+        """A worker that the broker refuses, say after a change of password, must still be able to leave."""
+        while True:
+            time.sleep(INTERVAL)
+            with self._lock:
+                if not self.connected:
+                    self._read_roster()
+                    self._report("it cannot connect to the broker")
+                    if self._mode is Mode.RETIRING:
+                        self._leave()
 
-    shutdown = stop
-
-    def _follow(self, consumer: Any) -> None:
-        # Judged before the roster is read again, so a message on its way at the last cancel has arrived.
-        if self._mode is Mode.RETIRING and not state.reserved_requests and self._worker.get("exits", True):
+    def _leave(self) -> bool:
+        """Ask for a warm shutdown, which lets running tasks end."""
+        if exits := bool(self._worker.get("exits", True)):
             state.should_stop = roster.RETIRED_EXIT_CODE
-            return
-        self._read_roster()
-        for queue in self._worker["queues"]:
-            consuming = consumer.task_consumer.consuming_from(queue)
-            if self._mode is Mode.SERVING and not consuming:
-                # Selected too, or a new connection would leave out a queue that was once cancelled.
-                consumer.app.amqp.queues.select_add(consumer.app.amqp.queues[queue])
-                consumer.add_task_queue(queue)
-            elif self._mode is not Mode.SERVING and any(q.name == queue for q in consumer.task_consumer.queues):
-                consumer.cancel_task_queue(queue)
-        self._report()
+        return exits
 
     def _read_roster(self) -> None:
         """When the roster cannot be read, the worker goes on as it was."""
@@ -65,14 +69,49 @@ class FollowRoster(bootsteps.StartStopStep):
         except (*UNAVAILABLE, ValueError) as error:
             if not self._problem:
                 log.warning("The roster cannot be read, so this worker stays %s: %s", self._mode, error)
-            self._problem = f"cannot read the roster at {self._control.url}: {error}"
+            self._problem = f"it cannot read the roster at {self._control.url}: {error}"
             return
         if mode is not self._mode:
             log.info("By the roster, this worker is now %s", mode)
         self._mode, self._problem = mode, ""
 
-    def _report(self) -> None:
-        status = {"mode": self._mode, "busy": len(state.reserved_requests), "problem": self._problem}
+    def _report(self, problem: str) -> None:
+        status = {"mode": self._mode, "busy": len(state.reserved_requests), "problem": problem, "time": time.time()}
         draft = STATUS.with_suffix(".new")
-        draft.write_text(json.dumps(status | {"time": time.time()}))
+        draft.write_text(json.dumps(status))
         draft.replace(STATUS)
+
+
+class WithoutBroker(bootsteps.StartStopStep):
+    """Starts after the pool has forked. Its thread only sleeps while the broker is connected."""
+
+    requires = ("celery.worker.components:Pool",)
+
+    def start(self, worker: Any) -> None:
+        threading.Thread(target=worker.app.follower.follow_while_cut_off, daemon=True).start()
+
+
+class WithBroker(bootsteps.StartStopStep):
+    """Runs in the consumer's own loop, where queues may be changed, and anew after each lost connection."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+    _timer: Any = None
+
+    def start(self, consumer: Any) -> None:
+        follower = consumer.app.follower
+        follower.connected = True
+        follower.follow(consumer)
+        self._timer = consumer.timer.call_repeatedly(INTERVAL, follower.follow, (consumer,))
+
+    def stop(self, consumer: Any) -> None:
+        consumer.app.follower.connected = False
+        if self._timer:
+            self._timer.cancel()
+
+    shutdown = stop
+
+
+def install(app: Any) -> None:
+    app.follower = Follower()
+    app.steps["worker"].add(WithoutBroker)
+    app.steps["consumer"].add(WithBroker)
