@@ -1,11 +1,12 @@
 import base64
 import hashlib
-import re
 import shutil
 
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from playwright.sync_api import expect, sync_playwright
+
+from tests.support.airflow import Run
 
 
 def test_a_person_logs_in_triggers_the_dag_and_reads_the_pods_log(airflow, cluster, secrets):
@@ -28,14 +29,15 @@ def test_a_person_logs_in_triggers_the_dag_and_reads_the_pods_log(airflow, clust
         page.locator("[type=submit]").click()
         page.get_by_role("link", name="Dags", exact=True).first.click()
         page.get_by_role("link", name="hybrid_routing", exact=True).click()
-        page.wait_for_url(re.compile(r"/dags/hybrid_routing$"))
+        # The list, with a Trigger button for each DAG, stays on screen until the DAG's own page has loaded.
+        page.get_by_role("link", name="in_sequence", exact=True).wait_for(state="detached")
         page.get_by_role("button", name="Trigger").first.click()
         with page.expect_response(
             lambda answer: answer.request.method == "POST" and "/dagRuns" in answer.url
         ) as posted:
             page.get_by_role("dialog").get_by_role("button", name="Trigger", exact=True).click()
 
-        run = airflow.created("hybrid_routing", posted.value.json()["dag_run_id"]).succeeds()
+        run = Run(airflow, "hybrid_routing", posted.value.json()["dag_run_id"]).succeeds()
         pod = run.task("on_pod").hostname
         cluster.wait_until_gone(pod)
         page.goto(f"{airflow.url}/dags/hybrid_routing/runs/{run.id}/tasks/on_pod")

@@ -29,13 +29,7 @@ class Airflow:
 
     def trigger(self, dag, **conf):
         answer = self.call("POST", f"/dags/{dag}/dagRuns", {"logical_date": None, "conf": conf})
-        return self.created(dag, answer["dag_run_id"])
-
-    def created(self, dag, run_id):
-        """Airflow answers a POST before it commits, so a new run takes a moment to exist."""
-        listing = f"/dags/{dag}/dagRuns?order_by=-id&limit=20"
-        eventually(lambda: run_id in {run["dag_run_id"] for run in self.call("GET", listing)["dag_runs"]}, run_id, 10)
-        return Run(self, dag, run_id)
+        return Run(self, dag, answer["dag_run_id"])
 
     def run(self, dag, **conf):
         return self.trigger(dag, **conf).succeeds()
