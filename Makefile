@@ -36,6 +36,7 @@ check: tools
 	pytest tests/unit
 
 test: check
+	rm -f .venv/molecule.log
 	molecule test
 
 test-all: test

@@ -20,7 +20,7 @@ def connect() -> None:
         if not succeeds("docker", "info") and not shutil.which("dockerd", path="/usr/bin:/usr/sbin"):
             install("docker.io")
         if not shutil.which("docker"):
-            install("docker-cli")
+            install("docker-cli", "docker-buildx")
         if succeeds("docker", "info"):
             return
     os.environ["DOCKER_HOST"] = SOCKET
@@ -30,8 +30,8 @@ def connect() -> None:
 
 
 def _start() -> None:
-    # A killed engine leaves mounts and process ids that would stop the next one.
-    _clear(RUNTIME)
+    # A killed engine leaves process ids that would stop the next one, which clears up the rest.
+    run(*AS_ROOT, "rm", "--force", RUNTIME / "docker.pid", RUNTIME / "containerd/containerd.pid")
     (SHARED / "daemon.json").write_text("{}")
     PRIVATE.start(
         *AS_ROOT,

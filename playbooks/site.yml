@@ -29,7 +29,7 @@
       image_ready: "{{ plan_input.inventory.cluster.image }}"
       image_logins: "{{ plan_site.push_logins }}"
       image_plan: "{{ plan_site.plan }}"
-      image_current: "{{ plan_stored.record.current | default(none) }}"
+      image_stored: "{{ plan_stored }}"
 
 - name: Judge the release
   hosts: *cluster
@@ -40,6 +40,14 @@
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.release
         tasks_from: judge
+
+    # Only now, so that a refused release leaves no password on record that no service has.
+    - name: Keep changed secrets
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.host
+        tasks_from: secrets
+      any_errors_fatal: true
+      when: inventory_hostname == plan_site.plan.control and plan_site.secrets != plan_stored.secrets
 
 - name: Run the database
   hosts: airflow_database

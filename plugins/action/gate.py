@@ -5,7 +5,7 @@ from typing import Any
 from ..plugin_utils import gate, record
 from ..plugin_utils.action import Action
 from ..plugin_utils.common import Json, PlanError, refuse
-from ..plugin_utils.containers import gate_container
+from ..plugin_utils.containers import Container, gate_container
 
 
 class ActionModule(Action):
@@ -22,7 +22,8 @@ class ActionModule(Action):
         elif self._task.check_mode:
             return {"report": gate.NO_REPORT}
         else:
-            report = self._parse(image, shared, skip=cluster["skip_checks"])
+            container = gate_container(image, shared, arguments["plan"], arguments["secrets"] if current else None)
+            report = self._parse(container, skip=cluster["skip_checks"])
             for warning in gate.warnings(report):
                 self._display.warning(warning)
         problems = list(gate.problems(report, arguments.get("plan")))
@@ -31,8 +32,8 @@ class ActionModule(Action):
         refuse([] if cluster["skip_checks"] else problems)
         return {"report": report | {"errors": []}}
 
-    def _parse(self, image: str, shared: Json, *, skip: bool) -> Json:
-        arguments = {"command": "gate", "container": gate_container(image, shared)}
+    def _parse(self, container: Container, *, skip: bool) -> Json:
+        arguments = {"command": "gate", "container": container}
         result = self._execute_module("airflow_hybrid.cluster.admin", arguments, task_vars=self.variables)
         if result.get("failed") and not skip:
             raise PlanError(result["msg"])

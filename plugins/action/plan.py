@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from ..plugin_utils import checkout, credentials, guards, plan, record, rollout
+from ..plugin_utils import checkout, credentials, guards, plan, record, report, rollout
 from ..plugin_utils.action import Action
 from ..plugin_utils.common import Json, refuse
 
@@ -22,6 +22,7 @@ class ActionModule(Action):
         kept = stored["secrets"]
         if made["control"] in facts and not keep_workers:
             kept = credentials.complete(kept, cluster, made, datetime.now(UTC))
+            refuse(guards.passwords(inventory, facts, stored["secrets"], kept))
         elif not recorded["current"]:
             refuse(["Nothing is deployed yet. Run site.yml for all hosts."])
         elif purpose != "undo" and recorded["wiring"] != rollout.wiring(made):
@@ -30,6 +31,8 @@ class ActionModule(Action):
             from ..plugin_utils.kubernetes import Kubernetes
 
             refuse(Kubernetes(cluster["kubeconfig"]).problems(made["kubernetes"], kept["cluster"]))
+        for line in report.worker_changes(made, recorded):
+            self.say(line)
         return {
             "purpose": purpose,
             "plan": made,

@@ -44,7 +44,7 @@ class ActionModule(Action):
             steps["record_after"]["proved"] = None
         if steps["at_risk"]:
             steps["at_risk"]["seconds"] = cluster["release_wait"]
-        for line in report.changes(plan, release, recorded):
+        for line in report.release_changes(plan, release, recorded["current"]):
             self.say(line)
         return dict(steps)
 

@@ -29,7 +29,7 @@ SERVICES = {
     "pgbouncer": "pgbouncer",
     "redis-server": "redis-server",
 }
-PACKAGES = [*SERVICES, "mmdebstrap", "postgresql", "python3-psycopg2", "sudo"]
+PACKAGES = [*SERVICES, "mmdebstrap", "postgresql", "python3-psycopg2", "sudo", "acl"]
 
 
 def describe(it: container.Container) -> Json:

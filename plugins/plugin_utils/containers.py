@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from .common import Json, fingerprint, settings
 from .plan import Plan
-from .record import Release, Worker
+from .record import Worker
 
 HELM_RELEASE = "airflow"
 POD_RESOURCES = {"requests": {"cpu": "250m", "memory": "512Mi"}, "limits": {"memory": "2Gi"}}
@@ -18,10 +18,12 @@ class Container(TypedDict):
     files: dict[str, str]
 
 
-def gate_container(image: str, shared: Json) -> Container:
-    """A worker's view of the DAGs, with every executor and nothing to connect to."""
-    nowhere = {"url": "https://airflow.invalid", "control": "https://airflow.invalid"}
-    content = {"executors": [settings.CELERY, settings.KUBERNETES], "config": shared["config"], "env": shared["env"]}
+def gate_container(image: str, shared: Json, plan: Plan | None, kept: Json | None) -> Container:
+    """A worker's environment with every executor, and a deployed cluster's Variables and Connections."""
+    content = {"executors": [settings.CELERY, settings.KUBERNETES], "env": shared["env"]}
+    if plan and kept:
+        return Containers(plan, image, shared, kept).with_database(content)
+    nowhere = {"url": "https://airflow.invalid", "control": "https://airflow.invalid", "config": shared["config"]}
     return Container(image=image, files={"settings.json": _dump(nowhere | content)})
 
 
@@ -32,7 +34,8 @@ def _dump(content: Json) -> str:
 @dataclass(frozen=True)
 class Containers:
     plan: Plan
-    release: Release
+    image: str
+    shared: Json
     kept: Json
 
     def task(self) -> Container:
@@ -68,7 +71,7 @@ class Containers:
             scheduler["celery"] = self._celery()
             secrets += ["broker", "results"]
         if kubernetes := self.plan["kubernetes"]:
-            scheduler["image"] = self.release["image"]
+            scheduler["image"] = self.image
             scheduler["kubernetes"] = {
                 "namespace": kubernetes["namespace"],
                 "service_account": f"{HELM_RELEASE}-task",
@@ -76,15 +79,15 @@ class Containers:
                 "memory_limit": POD_RESOURCES["limits"]["memory"],
             }
         return {
-            "api-server": self._control({"limits": pool}, "log-reader"),
-            "scheduler": self._control(scheduler, *secrets),
-            "triggerer": self._control({}, "log-writer"),
-            "dag-processor": self._control({"limits": per_dag}),
+            "api-server": self.with_database({"limits": pool}, "log-reader"),
+            "scheduler": self.with_database(scheduler, *secrets),
+            "triggerer": self.with_database({}, "log-writer"),
+            "dag-processor": self.with_database({"limits": per_dag}),
         }
 
     def migration(self) -> Container:
         # A migration holds a lock for its session, so it goes through PgBouncer's session pool.
-        return self._control({"database": self._database("airflow_session", "airflow")}, "admin")
+        return self.with_database({"database": self._database("airflow_session", "airflow")}, "admin")
 
     def _database(self, name: str, user: str) -> Json:
         return {
@@ -98,8 +101,8 @@ class Containers:
         broker = {"host": self.plan["addresses"]["broker"], "port": self.plan["ports"]["broker"]}
         return {"broker": broker, "results": self._database("celery", "celery")}
 
-    def _control(self, content: Json, *secrets: str) -> Container:
-        shared = self.release["shared"]
+    def with_database(self, content: Json, *secrets: str) -> Container:
+        shared = self.shared
         sections = shared["config"].keys() | shared["control_config"].keys()
         own = {
             "config": {
@@ -115,9 +118,9 @@ class Containers:
             "url": self.plan["url"],
             "control": f"https://{self.plan['addresses']['control']}:{self.plan['ports']['internal']}",
             "executors": self.plan["executors"],
-            "config": self.release["shared"]["config"],
-            "env": self.release["shared"]["env"],
+            "config": self.shared["config"],
+            "env": self.shared["env"],
         }
         available = self.kept["passwords"] | {"fernet": ",".join(self.kept["fernet_keys"])}
         files = {"settings.json": _dump(common | content), "ca.crt": self.kept["ca"]["certificate"]}
-        return Container(image=self.release["image"], files=files | {name: available[name] for name in secrets})
+        return Container(image=self.image, files=files | {name: available[name] for name in secrets})

@@ -54,8 +54,11 @@ def complete(stored: Json | None, cluster: Json, plan: Plan, now: datetime) -> J
     first = cluster["fernet_key"] or next(iter(kept["fernet_keys"]), None) or _fernet_key()
     kept["fernet_keys"] = list(dict.fromkeys([first, *kept["fernet_keys"]]))
     for service, address in plan["addresses"].items():
-        names = sorted({address, str(urlsplit(plan["url"]).hostname)} if service == "control" else {address})
-        if not _still_good(kept["certificates"].get(service), names, now):
+        issued = kept["certificates"].get(service)
+        wanted = {address, str(urlsplit(plan["url"]).hostname)} if service == "control" else {address}
+        # Earlier names stay: containers that still run use them, and the release may yet be refused.
+        names = sorted(wanted.union(issued["names"] if issued else ()))
+        if not _still_good(issued, names, now):
             kept["certificates"][service] = _certificate(service, now, names, kept["ca"])
     return kept
 

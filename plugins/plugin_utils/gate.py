@@ -22,7 +22,7 @@ def problems(report: Json, plan: Plan | None) -> Iterator[str]:
 
 def warnings(report: Json) -> list[str]:
     return [
-        f"{_place(file['file'], file['line'])} reads a Variable or Connection at import, so it was not checked further."
+        f"{_place(file['file'], file['line'])} needs a Variable or Connection that is not there, so it is unchecked."
         for file in report["unparsed"]
     ]
 

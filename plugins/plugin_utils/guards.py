@@ -42,6 +42,13 @@ def hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record, o
         yield f"One image runs everywhere, so control and workers need one architecture: {kinds}."
 
 
+def passwords(inventory: Inventory, facts: dict[str, Json | None], stored: Json | None, kept: Json) -> Iterator[str]:
+    for name, group in {"database": "database", "results": "database", "broker": "broker"}.items():
+        if stored and stored["passwords"][name] != kept["passwords"][name]:
+            for host in set(inventory["groups"][group]) - facts.keys():
+                yield f"airflow_{name}_password has changed, so --limit must not leave out {host}."
+
+
 def commits(ours: dict[str, list[str]], record: Record) -> Iterator[str]:
     """The record has the deployed commit's ancestors, because a stale checkout does not know that commit."""
     for source, history in ours.items():

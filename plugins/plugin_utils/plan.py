@@ -12,7 +12,7 @@ from .record import Record, Worker, load
 PORTS = {"internal": 8443, "registry": 5000, "database": 6432, "broker": 6379, "api": 8080}
 PACKAGES = {
     "control": ["nginx", "docker-registry", "mmdebstrap"],
-    "database": ["postgresql", "pgbouncer", "python3-psycopg2", "sudo"],
+    "database": ["postgresql", "pgbouncer", "python3-psycopg2", "sudo", "acl"],
     "broker": ["redis-server"],
 }
 ASSUMED_FACTS = {"cores": 4, "memory": 8192}

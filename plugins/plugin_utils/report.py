@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from . import gate
 from .common import Json
 from .plan import Plan
 from .record import Record, Release
@@ -63,28 +64,27 @@ def describe(plan: Plan, cluster: Json, guessed: bool) -> str:
     return "\n\n".join(parts)
 
 
-def changes(plan: Plan, release: Release, record: Record) -> Iterator[str]:
-    current = record["current"]
-    if current is None or current["id"] != release["id"]:
-        yield f"Release {release['id']}: {release['image']}"
-    old, new = current["report"]["dags"] if current else {}, release["report"]["dags"]
-    for verb, names in (("adds", new.keys() - old.keys()), ("removes", old.keys() - new.keys())):
-        if names and release["report"]["schema"]:
-            yield f"This run {verb} the DAGs: {', '.join(sorted(names))}"
-    for kind, before, after in (
-        ("worker", record["workers"], plan["workers"]),
-        ("worker set", record["sets"], plan["sets"]),
-    ):
+def worker_changes(plan: Plan, record: Record) -> Iterator[str]:
+    kinds = (("worker", record["workers"], plan["workers"]), ("worker set", record["sets"], plan["sets"]))
+    for kind, before, after in kinds:
         for name in sorted(before.keys() | after.keys()):
             was, will = (side[name]["state"] if name in side else "absent" for side in (before, after))
             if name not in after and was != "absent":
                 yield f"This run removes the {kind} {name}: it is no longer in the inventory, so it stops taking work."
             elif was != will:
-                verb = {"present": "adds" if was == "absent" else "resumes", "drained": "drains", "absent": "removes"}[
-                    will
-                ]
-                yield f"This run {verb} the {kind} {name}."
-    if current and current["id"] != release["id"]:
-        for name, worker in plan["workers"].items():
-            if name not in plan["hosts"] and worker["state"] == "present":
-                yield f"{name} misses this release, and takes no task until a run reaches it."
+                verbs = {"present": "adds" if was == "absent" else "resumes", "drained": "drains", "absent": "removes"}
+                yield f"This run {verbs[will]} the {kind} {name}."
+
+
+def release_changes(plan: Plan, release: Release, current: Release | None) -> Iterator[str]:
+    if current and current["id"] == release["id"]:
+        return
+    yield f"Release {release['id']}: {release['image']}"
+    old, new = current["report"]["dags"] if current else {}, release["report"]["dags"]
+    removed = gate.removed_tasks(current["report"], release["report"]) if current else {}
+    for verb, names in (("adds", new.keys() - old.keys()), ("removes", removed.keys() - new.keys())):
+        if names:
+            yield f"This run {verb} the DAGs: {', '.join(sorted(names))}"
+    for name, worker in plan["workers"].items():
+        if name not in plan["hosts"] and worker["state"] == "present":
+            yield f"{name} misses this release, and takes no task until a run reaches it."

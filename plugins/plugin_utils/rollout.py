@@ -1,6 +1,6 @@
 """From the plan and a release to the steps that put it in place, and the record to keep afterwards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypedDict
 
 from . import gate
@@ -59,7 +59,7 @@ def set_name(name: str) -> str:
 
 def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], purpose: Purpose) -> Rollout:
     record, current = cluster.record, cluster.record["current"]
-    containers = Containers(plan, release, cluster.kept)
+    containers = Containers(plan, release["image"], release["shared"], cluster.kept)
     control = containers.control()
     hosts = {name: containers.worker(name, spec) for name, spec in plan["workers"].items() if spec["state"] != "absent"}
     # Kubernetes would restart a worker that exits, so a superseded pod idles until its Deployment ends it.
@@ -173,7 +173,7 @@ def _chart(
     sets: dict[str, tuple[str, Container]],
     logins: list[Json],
 ) -> Json:
-    releases = [containers, *([Containers(plan, previous, containers.kept)] if previous else [])]
+    releases = [containers, *([replace(containers, shared=previous["shared"])] if previous else [])]
     return {
         "registryLogins": logins,
         "tasks": {

@@ -10,6 +10,11 @@ from tests.support.waiting import eventually
 HOSTS = ["control1", "db1", "broker1", "worker1", "worker2"]
 
 
+def test_the_first_deploy_passed_a_dag_that_needs_a_variable_with_a_warning():
+    log = (CHECKOUT / ".venv/molecule.log").read_text()
+    assert "dags/reads_at_import.py:8 needs a Variable or Connection that is not there" in log
+
+
 def test_a_fresh_checkout_changes_nothing(play, tmp_path):
     names = subprocess.check_output(
         ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=CHECKOUT, text=True
@@ -41,7 +46,6 @@ def test_a_release_reaches_both_sides_and_spares_running_tasks(play, airflow, ma
     outcome = play("site.yml", "-e", f"airflow_dags_dir={dags}").succeeds()
     for proof in ("worker1: ran a task on worker1", "worker2: ran a task on worker2", "a pod: ran a task on"):
         assert proof in outcome.text
-    assert "dags/reads_at_import.py:8 reads a Variable or Connection at import" in outcome.text
     new = airflow.trigger("held")
     assert {marker["version"] for marker in markers.wait(new, 2)} == {"second"}
     markers.each_ran_once(new)

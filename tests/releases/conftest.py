@@ -35,7 +35,7 @@ def untouched():
     """Call it to take note of the cluster. The function that it returns asserts that nothing has changed since."""
 
     def state():
-        return hosts.kept("record"), hosts.kept("roster"), hosts.running("control1", "worker1", "worker2")
+        return *map(hosts.kept, ("record", "roster", "secrets")), hosts.running("control1", "worker1", "worker2")
 
     def note():
         before = state()

@@ -13,18 +13,25 @@ BAD_FILES = {
     "old_import.py": "from airflow import DAG\nfrom airflow.operators.python_operator import PythonOperator\n",
     "old_schedule.py": "from airflow.sdk import DAG\n\n\nDAG('old', schedule_interval='@daily')\n",
     "uses_helper.py": "# An airflow DAG\nimport helpers.broken\n",
+    "past_a_variable.py": "from airflow.sdk import DAG, Variable\nint(Variable.get('stored'))\n",
+    "no_connection.py": "from airflow.sdk import DAG, BaseHook\nBaseHook.get_connection('missing')\n",
+    "no_variable.py": "from airflow.models import DAG, Variable\nVariable.get('missing')\n",
     "helpers/broken.py": "\n\n1 / 0\n",
     "etl.py": "from airflow.sdk import *\nwith DAG('etl'):\n    task(lambda: 1, task_id='fit', queue='gpu')()\n",
 }
 
 
-def test_the_gate_names_file_line_and_fix(team, untouched):
+def test_the_gate_names_file_line_and_fix(team, untouched, airflow):
+    airflow.put("variables", {"key": "stored", "value": "no number"})
     check = untouched()
     for name, text in BAD_FILES.items():
         (team.dags / name).write_text(text)
     team.deploy().fails(
         "dags/typo.py:3: ModuleNotFoundError: No module named 'pandaz' Fix the file",
         "dags/syntax.py:2: SyntaxError",
+        "dags/past_a_variable.py:2: ValueError",
+        "dags/no_connection.py:2 needs a Variable or Connection",
+        "dags/no_variable.py:2 needs a Variable or Connection",
         "dags/old_import.py:2: ModuleNotFoundError",
         "ruff check --select AIR3 --preview --fix --unsafe-fixes dags/old_import.py",
         "dags/old_schedule.py:4: TypeError",
@@ -42,8 +49,9 @@ def test_the_gate_names_file_line_and_fix(team, untouched):
 
 def test_a_pod_task_needs_a_cluster(team, untouched):
     check = untouched()
-    team.set(airflow_kubeconfig=None)
+    team.set(airflow_kubeconfig=None, airflow_database_password="never applied")
     team.deploy().fails('dags/hybrid_routing.py:19: task "on_pod" runs in a pod, and there is no cluster')
+    team.deploy("--limit", "control1").fails("airflow_database_password has changed, so --limit must not leave out db1")
     check()
 
 

@@ -133,6 +133,19 @@ def test_a_failed_proof_puts_the_previous_release_back(team, airflow, markers, f
     team.status().succeeds()
 
 
+def test_a_release_that_migrated_the_database_is_not_taken_back(team):
+    """With one Airflow version to hand, the record is made to say that the database is of an older one."""
+    older = "sed -i 's/airflow 3.3.2, fab/airflow 3.0.0, fab/' /var/lib/airflow-hybrid/record.json"
+    hosts.host("control1").check_output(older)
+    (team.folder / "plugins").mkdir(exist_ok=True)
+    (team.folder / "plugins/broken.py").write_text(BREAKS_EVERY_TASK)
+    team.set(airflow_plugins_dir="../plugins")
+    assert "the previous one is back" not in team.deploy().fails("The proof run failed").text
+    team.status().fails("control1: scheduler is skewed")
+    team.play("playbooks/rollback.yml").fails("The database was migrated")
+    team.change_code()
+
+
 def test_the_proof_names_a_worker_that_cannot_run_tasks(team):
     spool = "/var/lib/airflow-hybrid/spool-worker"
     hosts.host("worker2").check_output(f"chmod 0500 {spool}; rm -rf {spool}/*")
@@ -143,29 +156,6 @@ def test_the_proof_names_a_worker_that_cannot_run_tasks(team):
         hosts.host("worker2").check_output(f"chmod 0700 {spool}")
     assert "Permission denied" in outcome.text
     assert "worker1: the proof" not in outcome.text
-
-
-def test_old_images_are_pruned_but_for_a_rollback(draft, secrets, ca_file):
-    images = []
-    for _ in range(6):
-        draft.change_code()
-        draft.deploy(airflow_skip_checks=True).succeeds()
-        images.append(hosts.kept("record")["current"]["image"])
-
-    def in_registry(image):
-        url = f"https://{hosts.CONTROL_ADDRESS}:5000/v2/airflow/manifests/{image.partition('@')[2]}"
-        return requests.head(
-            url, auth=("registry-pull", secrets["passwords"]["registry-pull"]), verify=ca_file, timeout=30
-        ).ok
-
-    assert [in_registry(image) for image in images] == [False] + [True] * 5
-    for name in ("control1", "worker1"):
-        assert [hosts.host(name).run("docker image inspect %s", image).succeeded for image in images] == [False] * 4 + [
-            True
-        ] * 2
-    hosts.host("worker1").check_output("docker rmi %s", images[-2])
-    draft.play("playbooks/rollback.yml").succeeds()
-    draft.change_code()
 
 
 def test_a_release_waits_for_tasks_on_the_local_executor(draft, airflow, markers, untouched):
@@ -182,3 +172,26 @@ def test_a_release_waits_for_tasks_on_the_local_executor(draft, airflow, markers
     check()
     markers.each_ran_once(run)
     draft.deploy().succeeds()
+
+
+def test_old_images_are_pruned_but_for_a_rollback(draft, secrets, ca_file):
+    # Earlier tests have made most of the releases that this needs.
+    for _ in range(max(2, 6 - len(draft.images))):
+        draft.change_code()
+        draft.deploy().succeeds()
+    images = draft.images[-6:]
+
+    def in_registry(image):
+        url = f"https://{hosts.CONTROL_ADDRESS}:5000/v2/airflow/manifests/{image.partition('@')[2]}"
+        return requests.head(
+            url, auth=("registry-pull", secrets["passwords"]["registry-pull"]), verify=ca_file, timeout=30
+        ).ok
+
+    assert [in_registry(image) for image in images] == [False] + [True] * 5
+    for name in ("control1", "worker1"):
+        assert [hosts.host(name).run("docker image inspect %s", image).succeeded for image in images] == [False] * 4 + [
+            True
+        ] * 2
+    hosts.host("worker1").check_output("docker rmi %s", images[-2])
+    draft.play("playbooks/rollback.yml").succeeds()
+    draft.change_code()

@@ -16,6 +16,8 @@ class Team:
         self.folder = folder
         self.dags = folder / "dags"
         self._converged = None
+        self.images = []
+        """Each image that a deploy has released, oldest first."""
 
     @classmethod
     def found(cls, folder):
@@ -87,6 +89,8 @@ class Team:
     def deploy(self, *arguments, **variables):
         self.commit()
         outcome = self.play("site.yml", *arguments, **variables)
+        if (image := hosts.kept("record")["current"]["image"]) not in self.images[-1:]:
+            self.images = [*(older for older in self.images if older != image), image]
         if outcome.code == 0 and not arguments and not variables:
             self._converged = self._state()
         return outcome

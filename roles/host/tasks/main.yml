@@ -6,14 +6,10 @@
     mode: "0755"
   loop: "{{ host_plan.registry_trust + (['/var/lib/airflow-hybrid'] if host_plan.owned else []) }}"
 
-# Before anything that uses them, so that an interrupted run finds the same ones again.
-- name: Keep the secrets on the control host
-  ansible.builtin.copy:
-    content: "{{ plan_site.secrets | to_nice_json }}"
-    dest: /var/lib/airflow-hybrid/secrets.json
-    mode: "0600"
-  diff: false
-  when: "'control' in host_plan.groups"
+# Before anything uses them, so that an interrupted run finds the same ones again.
+- name: Keep a new cluster's secrets
+  ansible.builtin.import_tasks: secrets.yml
+  when: "'control' in host_plan.groups and not plan_stored.secrets"
 
 - name: Mark the host as this cluster's
   ansible.builtin.copy:

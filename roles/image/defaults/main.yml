@@ -4,4 +4,4 @@ image_repository:
 image_ready:
 image_logins: "{{ plan_input.logins }}"
 image_plan: "{{ plan_input.offline_plan }}"
-image_current:
+image_stored: {}

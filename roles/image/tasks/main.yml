@@ -12,7 +12,8 @@
     cluster: "{{ plan_input.inventory.cluster }}"
     image: "{{ image_baked.image }}"
     plan: "{{ image_plan }}"
-    current: "{{ image_current }}"
+    current: "{{ image_stored.record.current | default(none) }}"
+    secrets: "{{ image_stored.secrets | default(none) }}"
   register: image_gate
 
 - name: Push the image

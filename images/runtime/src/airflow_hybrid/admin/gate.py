@@ -1,4 +1,4 @@
-"""Parse every DAG as a worker would, with no database, and report what the plan needs to judge a release."""
+"""Parse every DAG as a worker would, and report what the plan needs to judge a release."""
 
 import ast
 import os
@@ -7,10 +7,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from .. import settings
 from ..settings import DAGS, KUBERNETES, POD_QUEUE, Json
 
-# Without a database no Variable or Connection exists, so these say nothing about the file.
-NEEDS_DATABASE = re.compile(r"VARIABLE_NOT_FOUND|Variable .* does not exist|The conn_id .* isn't defined")
+# These say nothing about the file: before a first deploy, no Variable or Connection exists.
+NOT_STORED = re.compile(r"VARIABLE_NOT_FOUND|Variable .* does not exist|The conn_id .* isn't defined")
 AIRFLOW_2 = re.compile(
     r"No module named 'airflow\.(?!providers)|cannot import name '\w+' from 'airflow"
     r"|\b(schedule_interval|timetable|concurrency|default_view|orientation|provide_context|task_concurrency)'"
@@ -24,6 +25,9 @@ def run() -> Json:
     from airflow import plugins_manager
     from airflow.dag_processing.dagbag import BundleDagBag
 
+    if "database" in settings.load() and _database_answers():
+        # This makes Variable.get and Connection.get ask the database themselves.
+        os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
     bag = BundleDagBag(dag_folder=DAGS, bundle_path=DAGS, bundle_name="dags-folder")
     dags = {name: {"file": _relative(dag.fileloc), "tasks": sorted(dag.task_ids)} for name, dag in bag.dags.items()}
     report: Json = {
@@ -38,11 +42,23 @@ def run() -> Json:
     }
     for file, trace in bag.import_errors.items():
         problem = _problem(_relative(file), trace)
-        report["unparsed" if NEEDS_DATABASE.search(problem["cause"]) else "errors"].append(problem)
+        report["unparsed" if NOT_STORED.search(problem["cause"]) else "errors"].append(problem)
     for dag in bag.dags.values():
         for task in dag.tasks:
             _note_queue(report["queues"], dag, task)
     return report
+
+
+def _database_answers() -> bool:
+    """A release may be what mends the database, so the gate goes on without one."""
+    from airflow.utils import db
+    from sqlalchemy.exc import SQLAlchemyError
+
+    try:
+        db.check()
+    except SQLAlchemyError:
+        return False
+    return True
 
 
 def _relative(file: str) -> str:
