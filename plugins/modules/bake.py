@@ -30,7 +30,7 @@ from pathlib import Path
 from ..module_utils.docker import LABEL, LOGINS, Docker
 from ..module_utils.host import Host, tail
 
-NOT_FOUND = re.compile(r"manifest unknown|not found|name unknown", re.IGNORECASE)
+NOT_FOUND = re.compile(r"manifest unknown|not found|name unknown|repository does not exist", re.IGNORECASE)
 
 
 def in_registry(docker: Docker, tag: str) -> bool:

@@ -36,6 +36,17 @@ def test_deferred_task_has_one_log_with_its_triggers_lines(airflow):
     assert lines.index("Pausing task as DEFERRED") < lines.index("yielding event with payload")
 
 
+def test_a_log_of_thousands_of_chunks_is_read_whole(airflow):
+    task = airflow.run("templated").task("query")
+    folder = f"/var/lib/airflow-hybrid/logs/dag_id=templated/run_id={task.run.id}/task_id=query/attempt=1.log"
+    program = (
+        "import sys\nfor n in range(2500):"
+        " open(f'{sys.argv[1]}/@1.ab-{n * 11}-{n * 11 + 11}', 'w').write(f'added {n:04}\\n')"
+    )
+    hosts.host("control1").check_output("python3 -c %s %s", program, folder)
+    assert [line for line in task.printed_lines() if line.startswith("added")] == [f"added {n:04}" for n in range(2500)]
+
+
 @pytest.fixture
 def store(secrets, ca_file):
     def ask(user, method, path, body=None, **headers):

@@ -1,5 +1,6 @@
 """Capacity follows the inventory, and no task dies of it."""
 
+import os
 import re
 from collections import Counter
 
@@ -95,8 +96,12 @@ def test_a_task_that_eats_all_memory_fails_alone(team, airflow, markers):
 def test_a_queue_runs_only_on_workers_that_serve_it(draft, airflow, untouched):
     (draft.dags / "gpu.py").write_text(GPU_DAG)
     draft.worker("worker2", airflow_worker_queues="default, gpu")
+    draft.set(airflow_worker_concurrency=None)
     assert "This run adds the DAGs: gpu" in draft.deploy().succeeds().text
     assert {task.result() for task in airflow.run("gpu").tasks()} == {"worker2"}
+    # With no concurrency given: four for each core, or the nine that fit in 3Gi.
+    slots = min(4 * len(os.sched_getaffinity(0)), 9)
+    assert re.search(rf"worker2 .* default,gpu +0/{slots}\n", draft.status().succeeds().output)
 
     check = untouched()
     draft.worker("worker2", airflow_worker_queues=None)

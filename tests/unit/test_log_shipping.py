@@ -1,15 +1,14 @@
 """Whatever the network does to single requests, the reader gets each line once. tests/cluster has the real store."""
 
-import io
 import json
 import tempfile
 from pathlib import Path
-from urllib.error import HTTPError
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid import log_spool
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.control import Refused
 from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.log_store import LogStore
 
 
@@ -20,15 +19,15 @@ class FlakyControl:
     def request(self, method, path, body=None):
         if method == "GET":
             names = [{"name": name.removeprefix(path)} for name in self.chunks if name.startswith(path)]
-            return io.BytesIO(json.dumps(names).encode() if path.endswith("/") else self.chunks[path])
+            return json.dumps(names).encode() if path.endswith("/") else self.chunks[path]
         if self.fault == "request lost":
             raise ConnectionError
         if path in self.chunks:
-            raise HTTPError(path, 409, "Conflict", {}, None)
+            raise Refused(409)
         self.chunks[path] = body
         if self.fault == "answer lost":
             raise TimeoutError
-        return io.BytesIO()
+        return b""
 
 
 @given(st.lists(st.text(st.characters(exclude_characters="\n", exclude_categories=["Cs"]))), st.data())

@@ -2,25 +2,42 @@
 
 import base64
 import ssl
-from http.client import HTTPException, HTTPResponse
-from urllib.parse import quote
-from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
+from http import HTTPStatus
+from http.client import HTTPException, HTTPSConnection
+from urllib.parse import quote, urlsplit
 
 from . import settings
 
 UNAVAILABLE = (OSError, HTTPException)
 
 
-class Control:
-    def __init__(self, login: str, timeout: float = 10) -> None:
-        self.url: str = settings.load()["control"]
-        self._timeout = timeout
-        self._login = base64.b64encode(f"{login}:{settings.read_secret(login)}".encode()).decode()
-        # A proxy in airflow_env is for the tasks' own traffic.
-        tls = HTTPSHandler(context=ssl.create_default_context(cafile=settings.CA_FILE))
-        self._opener = build_opener(ProxyHandler({}), tls)
+class Refused(HTTPException):
+    def __init__(self, status: int) -> None:
+        super().__init__(f"HTTP status {status}")
+        self.status = status
 
-    def request(self, method: str, path: str, body: bytes | None = None) -> HTTPResponse:
-        request = Request(self.url + quote(path), body, {"Authorization": f"Basic {self._login}"}, method=method)
-        response: HTTPResponse = self._opener.open(request, timeout=self._timeout)
-        return response
+
+class Control:
+    """For one thread. It uses no proxy: one in airflow_env is for the tasks' own traffic."""
+
+    def __init__(self, login: str, *, timeout: float = 10, keep_open: bool = False) -> None:
+        """`keep_open` is for a burst of requests. The server closes a connection that idles."""
+        self.url: str = settings.load()["control"]
+        self._keep_open = keep_open
+        self._login = base64.b64encode(f"{login}:{settings.read_secret(login)}".encode()).decode()
+        context = ssl.create_default_context(cafile=settings.CA_FILE)
+        self._connection = HTTPSConnection(urlsplit(self.url).netloc, timeout=timeout, context=context)
+
+    def request(self, method: str, path: str, body: bytes | None = None) -> bytes:
+        keep_open = False
+        try:
+            self._connection.request(method, quote(path), body, {"Authorization": f"Basic {self._login}"})
+            response = self._connection.getresponse()
+            if response.status >= HTTPStatus.MULTIPLE_CHOICES:
+                raise Refused(response.status)
+            content = response.read()
+            keep_open = self._keep_open
+            return content
+        finally:
+            if not keep_open:
+                self._connection.close()

@@ -11,9 +11,8 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from http import HTTPStatus
-from urllib.error import HTTPError
 
-from .control import Control
+from .control import Control, Refused
 
 _CHUNK = re.compile(r"@(\d+\.[0-9a-f]+)-(\d+)-(\d+)")
 
@@ -33,19 +32,18 @@ class LogStore:
 
     def write(self, log: str, stream: str, start: int, data: bytes) -> None:
         try:
-            self._control.request("PUT", f"{_folder(log)}@{stream}-{start}-{start + len(data)}", data).close()
-        except HTTPError as error:
+            self._control.request("PUT", f"{_folder(log)}@{stream}-{start}-{start + len(data)}", data)
+        except Refused as error:
             # The chunk is there already: the answer to an earlier try was lost.
-            if error.code != HTTPStatus.CONFLICT:
+            if error.status != HTTPStatus.CONFLICT:
                 raise
 
     def streams(self, log: str) -> list[Iterator[str]]:
         """The lines of each stream, oldest stream first. Chunks are fetched as the lines are read."""
         try:
-            with self._control.request("GET", _folder(log)) as listing:
-                names = [entry["name"] for entry in json.load(listing)]
-        except HTTPError as error:
-            if error.code != HTTPStatus.NOT_FOUND:
+            names = [entry["name"] for entry in json.loads(self._control.request("GET", _folder(log)))]
+        except Refused as error:
+            if error.status != HTTPStatus.NOT_FOUND:
                 raise
             return []
         spans = defaultdict(list)
@@ -58,8 +56,8 @@ class LogStore:
         for start, end, path in chunks:
             if end <= position:
                 continue
-            with self._control.request("GET", path) as chunk:
-                # After a lost answer the same bytes come again, with more behind them.
-                *lines, unfinished = (unfinished + chunk.read()[max(position - start, 0) :]).split(b"\n")
+            # After a lost answer the same bytes come again, with more behind them.
+            unseen = self._control.request("GET", path)[max(position - start, 0) :]
+            *lines, unfinished = (unfinished + unseen).split(b"\n")
             position = end
             yield from (line.decode(errors="replace") for line in lines)

@@ -4,7 +4,6 @@ import copy
 import os
 import time
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 from airflow.config_templates.airflow_local_settings import DEFAULT_LOGGING_CONFIG
 from airflow.utils.log.file_task_handler import FileTaskHandler
@@ -18,20 +17,12 @@ from .settings import LONGEST_OUTAGE, SPOOL
 class RemoteLog:
     processors = ()
 
-    @cached_property
-    def _spool(self) -> Spool:
-        return Spool(LogStore(Control("log-writer")))
-
-    @cached_property
-    def _reader(self) -> LogStore:
-        return LogStore(Control("log-reader"))
-
     def upload(self, path: str, ti: object = None) -> None:
         """Send the end of a log. A host's spool can wait for the store, but a pod's goes with the pod."""
         deadline = time.monotonic() + (LONGEST_OUTAGE if "AIRFLOW_IS_K8S_EXECUTOR_POD" in os.environ else 0)
         while True:
             try:
-                return self._spool.send(SPOOL / path, finished=True)
+                return Spool(LogStore(Control("log-writer"))).send(SPOOL / path, finished=True)
             except FileNotFoundError:
                 return None
             except UNAVAILABLE:
@@ -41,7 +32,8 @@ class RemoteLog:
 
     def stream(self, path: str, ti: object = None) -> tuple[list[str], list[Iterator[str]]]:
         try:
-            streams = self._reader.streams(path)
+            # A task that prints for hours has thousands of chunks.
+            streams = LogStore(Control("log-reader", keep_open=True)).streams(path)
         except UNAVAILABLE as error:
             return [f"The log store cannot be read: {error}"], []
         return [f"The log store: {path}" if streams else "The log store has nothing for this try."], streams

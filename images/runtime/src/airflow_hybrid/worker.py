@@ -64,8 +64,8 @@ class Follower:
     def _read_roster(self) -> None:
         """When the roster cannot be read, the worker goes on as it was."""
         try:
-            with self._control.request("GET", "/roster.json") as response:
-                mode = roster.mode(json.load(response), self._worker["name"], self._worker["generation"])
+            published = json.loads(self._control.request("GET", "/roster.json"))
+            mode = roster.mode(published, self._worker["name"], self._worker["generation"])
         except (*UNAVAILABLE, ValueError) as error:
             if not self._problem:
                 log.warning("The roster cannot be read, so this worker stays %s: %s", self._mode, error)
