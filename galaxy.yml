@@ -1,5 +1,5 @@
 ---
-namespace: airflow_hybrid  # noqa: galaxy[no-repository]
+namespace: airflow_hybrid
 name: cluster
 version: 0.1.0
 readme: README.md
