@@ -46,11 +46,11 @@ def start(host: Host, worker: Container, wanted: Json) -> bool:
     placed = worker.place(wanted["container"], CGROUP=SLICE if driver == "systemd" else f"/{SLICE}")
     enabled = worker.unit.enable()
     Unit(host, SLICE).reload_definition()
-    stopped = not worker.unit.is_active()
+    stopped = worker.unit.show()["SubState"] in {"dead", "failed", "auto-restart"}
     if not host.check_mode:
         (worker.folder / "superseded").unlink(missing_ok=True)
         if stopped:
-            worker.unit.control("start")
+            worker.unit.control("restart")
     return placed or enabled or stopped
 
 

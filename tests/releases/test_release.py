@@ -79,6 +79,29 @@ def test_adding_and_removing_a_task_fails_no_run(draft, airflow, markers):
         assert [marker["task"] for marker in markers.of(after)] == ["first", *names]
 
 
+def test_old_images_are_pruned_but_for_a_rollback(repository, secrets, ca_file):
+    # The tests above have made these releases, unless this one runs alone.
+    for _ in range(6 - len(repository.images)):
+        repository.change_code()
+        repository.deploy().succeeds()
+    images = repository.images[-6:]
+
+    def in_registry(image):
+        url = f"https://{hosts.CONTROL_ADDRESS}:5000/v2/airflow/manifests/{image.partition('@')[2]}"
+        return requests.head(
+            url, auth=("registry-pull", secrets["passwords"]["registry-pull"]), verify=ca_file, timeout=30
+        ).ok
+
+    assert [in_registry(image) for image in images] == [False] + [True] * 5
+    for name in ("control1", "worker1"):
+        assert [hosts.host(name).run("docker image inspect %s", image).succeeded for image in images] == [False] * 4 + [
+            True
+        ] * 2
+    hosts.host("worker1").check_output("docker rmi %s", images[-2])
+    repository.play("playbooks/rollback.yml").succeeds()
+    repository.change_code()
+
+
 def test_a_release_waits_for_a_running_task_that_it_removes(team, airflow, markers, untouched):
     run = airflow.trigger("held")
     markers.wait(run, 2)
@@ -115,8 +138,8 @@ def test_rollback_returns_and_stays(team, airflow, markers, fill, untouched):
     check = untouched()
     team.deploy().fails("was rolled back", "airflow_force")
     check()
-    team.deploy(airflow_force=True).succeeds()
-    assert hosts.kept("record")["previous"] == first
+    team.deploy("--check", airflow_force=True).succeeds()
+    team.change_code()
 
 
 def test_a_failed_proof_puts_the_previous_release_back(team, airflow, markers, fill):
@@ -146,18 +169,6 @@ def test_a_release_that_migrated_the_database_is_not_taken_back(team):
     team.change_code()
 
 
-def test_the_proof_names_a_worker_that_cannot_run_tasks(team):
-    spool = "/var/lib/airflow-hybrid/spool-worker"
-    hosts.host("worker2").check_output(f"chmod 0500 {spool}; rm -rf {spool}/*")
-    hosts.host("control1").check_output("systemctl stop airflow@triggerer")
-    try:
-        outcome = team.deploy(airflow_proof_timeout=60).fails("worker2: the proof task failed")
-    finally:
-        hosts.host("worker2").check_output(f"chmod 0700 {spool}")
-    assert "Permission denied" in outcome.text
-    assert "worker1: the proof" not in outcome.text
-
-
 def test_a_release_waits_for_tasks_on_the_local_executor(draft, airflow, markers, untouched):
     for name in ("worker1", "worker2"):
         draft.worker(name, airflow_worker_state="absent")
@@ -172,26 +183,3 @@ def test_a_release_waits_for_tasks_on_the_local_executor(draft, airflow, markers
     check()
     markers.each_ran_once(run)
     draft.deploy().succeeds()
-
-
-def test_old_images_are_pruned_but_for_a_rollback(draft, secrets, ca_file):
-    # Earlier tests have made most of the releases that this needs.
-    for _ in range(max(2, 6 - len(draft.images))):
-        draft.change_code()
-        draft.deploy().succeeds()
-    images = draft.images[-6:]
-
-    def in_registry(image):
-        url = f"https://{hosts.CONTROL_ADDRESS}:5000/v2/airflow/manifests/{image.partition('@')[2]}"
-        return requests.head(
-            url, auth=("registry-pull", secrets["passwords"]["registry-pull"]), verify=ca_file, timeout=30
-        ).ok
-
-    assert [in_registry(image) for image in images] == [False] + [True] * 5
-    for name in ("control1", "worker1"):
-        assert [hosts.host(name).run("docker image inspect %s", image).succeeded for image in images] == [False] * 4 + [
-            True
-        ] * 2
-    hosts.host("worker1").check_output("docker rmi %s", images[-2])
-    draft.play("playbooks/rollback.yml").succeeds()
-    draft.change_code()

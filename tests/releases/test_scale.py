@@ -77,7 +77,8 @@ def test_drained_and_deleted_workers_take_nothing_new(team, markers, fill):
     team.delete_worker("worker2")
     assert "worker2: it is no longer in the inventory, so it stops taking work" in team.deploy().succeeds().text
     markers.each_ran_once(new)
-    eventually(lambda: hosts.running("worker2") == {"worker2": []}, "worker2 to leave")
+    units = "systemctl list-units --no-legend --state=active,activating,deactivating 'airflow-worker@*'"
+    eventually(lambda: hosts.host("worker2").check_output(units) == "", "worker2 to leave for good")
     last, at_once = fill(2)
     assert on_hosts(at_once) == {"worker1": 2}
     markers.each_ran_once(last)

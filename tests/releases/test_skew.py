@@ -58,9 +58,16 @@ def test_a_worker_that_the_broker_refuses_still_leaves_after_its_tasks(team, air
     eventually(lambda: all(len(on) == 1 for on in hosts.running("worker1", "worker2").values()), "old workers to leave")
 
 
-def test_status_fails_for_a_component_that_is_down(team):
+def test_a_run_restarts_what_is_down_and_its_proof_names_a_broken_worker(team):
+    spool = "/var/lib/airflow-hybrid/spool-worker"
     hosts.host("control1").check_output("systemctl stop airflow@scheduler")
     hosts.host("broker1").check_output("systemctl stop redis-server")
     team.status().fails("control1: scheduler is down", "broker1: redis-server is down")
-    assert "worker1: ran a task on worker1" in team.deploy().succeeds().text
+
+    hosts.host("worker2").check_output(f"chmod 0500 {spool}; rm -rf {spool}/*")
+    try:
+        outcome = team.deploy(airflow_proof_timeout=60).fails("worker2: the proof task failed", "Permission denied")
+    finally:
+        hosts.host("worker2").check_output(f"chmod 0700 {spool}")
+    assert "worker1: the proof" not in outcome.text
     team.status().succeeds()

@@ -1,7 +1,9 @@
 """The Celery boot steps that make a worker follow the roster."""
 
+import atexit
 import json
 import logging
+import os
 import threading
 import time
 from pathlib import Path
@@ -59,6 +61,8 @@ class Follower:
         """Ask for a warm shutdown, which lets running tasks end."""
         if exits := bool(self._worker.get("exits", True)):
             state.should_stop = roster.RETIRED_EXIT_CODE
+            # Celery's worker_main, which Airflow calls, drops that code.
+            atexit.register(os._exit, roster.RETIRED_EXIT_CODE)
         return exits
 
     def _read_roster(self) -> None:

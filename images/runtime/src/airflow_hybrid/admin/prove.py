@@ -101,7 +101,7 @@ def _judge(target: Target, run_id: str, *, late: bool) -> tuple[bool, str] | Non
             if full:
                 return _FULL
         outcome = "failed" if state == "failed" else f"was still {state or 'not scheduled'} when its time ran out"
-        return False, f"the proof task {outcome}. {_log(task)} {_hint(target, run_id)}".strip()
+        return False, f"the proof task {outcome}. {_log(task)} {_hint(target, task)}".strip()
 
 
 def _log(task: Any) -> str:
@@ -120,9 +120,16 @@ def _log(task: Any) -> str:
     return f"Its log ends: {' | '.join(texts[-8:])}" if texts else ""
 
 
-def _hint(target: Target, run_id: str) -> str:
-    if not target.pod:
-        return "See `journalctl -u 'airflow*'` there."
-    from . import pods
+def _hint(target: Target, task: Any) -> str:
+    """A task that dies before it has a log leaves its cause with Kubernetes or Celery."""
+    if target.pod:
+        from . import pods
 
-    return pods.explain(PROOF, run_id)
+        return pods.explain(PROOF, task.run_id)
+    said = ""
+    if target.queue and task.external_executor_id:
+        from airflow.providers.celery.executors.celery_executor_utils import app
+
+        if trace := app.backend.get_task_meta(task.external_executor_id).get("traceback"):
+            said = f"The worker gave: {trace.strip().splitlines()[-1]}. "
+    return f"{said}See `journalctl -u 'airflow*'` there."
