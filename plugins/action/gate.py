@@ -12,23 +12,19 @@ class ActionModule(Action):
     _requires_connection = True
 
     def act(self, **arguments: Any) -> Json:
-        image, cluster, current = arguments["image"], arguments["cluster"], arguments.get("current")
+        image, cluster, plan, current = (arguments[name] for name in ("image", "cluster", "plan", "current"))
         shared = record.shared_settings(cluster)
         if current and current["id"] == record.release_id(image, shared):
-            # Whatever was wrong with its imports was let through when it was deployed.
-            report = current["report"] | {"errors": []}
-            if not report["schema"]:
-                return {"report": current["report"]}
-        elif self._task.check_mode:
+            # The rollout holds its queues against today's workers.
+            return {"report": current["report"]}
+        if self._task.check_mode:
             return {"report": gate.NO_REPORT}
-        else:
-            container = gate_container(image, shared, arguments["plan"], arguments["secrets"] if current else None)
-            report = self._parse(container, skip=cluster["skip_checks"])
-            for warning in gate.warnings(report):
-                self._display.warning(warning)
-        problems = list(gate.problems(report, arguments.get("plan")))
-        for problem in problems if cluster["skip_checks"] else ():
-            self._display.warning(problem)
+
+        container = gate_container(image, shared, plan, arguments["secrets"] if current else None)
+        report = self._parse(container, skip=cluster["skip_checks"])
+        problems = list(gate.problems(report, plan))
+        for warning in gate.warnings(report) + (problems if cluster["skip_checks"] else []):
+            self._display.warning(warning)
         refuse([] if cluster["skip_checks"] else problems)
         return {"report": report | {"errors": []}}
 

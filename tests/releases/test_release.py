@@ -65,9 +65,12 @@ def test_two_releases_pass_a_five_minute_task(team, airflow, markers, fill):
     eventually(lambda: len(busy.check_output("ls /etc/airflow-hybrid").split()) == 1, "the old generation to leave")
 
 
-def test_adding_and_removing_a_task_fails_no_run(draft, airflow, markers):
+def test_adding_and_removing_a_task_fails_no_run(draft, airflow, markers, cluster):
     (draft.dags / "chain.py").write_text(CHAIN.format(["kept", "dropped"]))
-    draft.deploy().succeeds()
+    with cluster.recording() as pods:
+        draft.deploy().succeeds()
+    # The proof must find room beside any work.
+    assert {"cpu": "1m", "memory": "16Mi"} in [pod.spec.containers[0].resources.requests for pod in pods.values()]
     for names in (["kept", "dropped", "added"], ["kept", "added"]):
         run, stream = airflow.trigger("chain"), airflow.trigger("stream", count=40)
         markers.wait(run, 1)

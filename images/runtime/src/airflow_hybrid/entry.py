@@ -11,6 +11,9 @@ from .pod_template import pod_template
 from .roster import proof_queue
 from .settings import Json
 
+# Every container has these, so airflow_env may replace them.
+IMAGE_VARIABLES = {"PATH", "HOME", "HOSTNAME", "LANG", "PYTHONUNBUFFERED", "VIRTUAL_ENV"}
+
 
 def command(arguments: list[str], settings: Json) -> list[str]:
     match arguments:
@@ -46,9 +49,6 @@ def main() -> None:
         subprocess.Popen([sys.executable, "-m", "airflow_hybrid.log_spool"])
     # What a pod_override or `docker run --env` sets for one container wins over the cluster's settings.
     ours = files.environment(settings)
-    theirs = {name: os.environ[name] for name in os.environ.keys() - _IMAGE_VARIABLES}
+    theirs = {name: os.environ[name] for name in os.environ.keys() - IMAGE_VARIABLES}
     argv = command(arguments, settings)
     os.execvpe(argv[0], argv, {**os.environ, **ours, **theirs})
-
-
-_IMAGE_VARIABLES = {"PATH", "HOME", "HOSTNAME", "LANG", "PYTHONUNBUFFERED", "VIRTUAL_ENV"}

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
-from kubernetes.client import ApiException
+from kubernetes.client import ApiException, V1Container, V1Pod, V1PodSpec, V1ResourceRequirements
 
 from .. import settings
 
@@ -16,6 +16,12 @@ def _list(selector: str) -> list[Any]:
     return list(
         get_kube_client().list_namespaced_pod(namespace, label_selector=selector, _request_timeout=TIMEOUT).items
     )
+
+
+def smallest() -> V1Pod:
+    """A pod_override that still fits on a node that long tasks have filled."""
+    resources = V1ResourceRequirements(requests={"cpu": "1m", "memory": "16Mi"})
+    return V1Pod(spec=V1PodSpec(containers=[V1Container(name="base", resources=resources)]))
 
 
 def phases() -> dict[str, int]:

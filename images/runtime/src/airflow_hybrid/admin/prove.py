@@ -75,7 +75,10 @@ def _trigger(target: Target) -> str:
         trigger_dag(PROOF, run_id=run_id, triggered_by=DagRunTriggeredByType.CLI, note=target.name, session=session)
         task = _task(run_id, session)
         task.queue = target.queue or task.queue
-        task.executor = KUBERNETES if target.pod else None
+        if target.pod:
+            from . import pods
+
+            task.executor, task.executor_config = KUBERNETES, {"pod_override": pods.smallest()}
     return run_id
 
 
