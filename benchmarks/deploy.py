@@ -13,7 +13,7 @@ from lab.machine import LOCAL, run, step
 from tests.support import hosts
 from tests.support.team import Team
 
-ROUNDS = 3
+ROUNDS = int(os.environ.get("ROUNDS", "3"))
 
 
 def received(host: str) -> int:

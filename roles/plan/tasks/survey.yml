@@ -4,7 +4,6 @@
   airflow_hybrid.cluster.survey:
     health: "{{ plan_health }}"
   ignore_unreachable: true
-  any_errors_fatal: true
   register: plan_survey
 
 - name: Read what the control host keeps
