@@ -97,4 +97,4 @@ def remove() -> None:
     if containers := run("docker", "ps", "--all", "--quiet", labelled).split():
         run("docker", "rm", "--force", "--volumes", *containers)
     if images := run("docker", "images", "--quiet", labelled).split():
-        run("docker", "rmi", *images)
+        run("docker", "rmi", "--force", *set(images))
