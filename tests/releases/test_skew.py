@@ -66,7 +66,7 @@ def test_a_run_restarts_what_is_down_and_its_proof_names_a_broken_worker(team):
 
     hosts.host("worker2").check_output(f"chmod 0500 {spool}; rm -rf {spool}/*")
     try:
-        outcome = team.deploy(airflow_proof_timeout=60).fails("worker2: the proof task failed", "Permission denied")
+        outcome = team.deploy(airflow_proof_timeout=60).fails("worker2: the proof task failed", "/var/spool/airflow")
     finally:
         hosts.host("worker2").check_output(f"chmod 0700 {spool}")
     assert "worker1: the proof" not in outcome.text
