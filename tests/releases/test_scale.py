@@ -111,12 +111,12 @@ def test_a_queue_runs_only_on_workers_that_serve_it(draft, airflow, untouched):
 
 
 def test_workers_in_the_cluster_serve_their_queue_and_outlast_a_release(draft, airflow, markers, cluster, fill):
-    (draft.dags / "gpu.py").write_text(GPU_DAG)
+    (draft.dags / "burst.py").write_text(GPU_DAG.replace('DAG("gpu"', 'DAG("burst"'))
     draft.set(airflow_kubernetes_workers={"burst": {"replicas": 2, "queues": ["default", "gpu"], "concurrency": 1}})
     assert "kubernetes/burst: ran a task on airflow-worker-burst-" in draft.deploy().succeeds().text
     first = set(cluster.pods("airflow-tasks-system"))
     assert len(first) == 2
-    assert {task.result() for task in airflow.run("gpu").tasks()} <= first
+    assert {task.result() for task in airflow.run("burst").tasks()} <= first
     assert re.search(r"kubernetes/burst +worker \w+ +healthy", draft.status().succeeds().output)
 
     wide, at_once = fill(6)
@@ -127,4 +127,4 @@ def test_workers_in_the_cluster_serve_their_queue_and_outlast_a_release(draft, a
     assert {marker["version"] for marker in markers.wait(wide, 9)[7:]} == {version}
     markers.each_ran_once(wide)
     eventually(lambda: not first & set(cluster.pods("airflow-tasks-system")), "the old workers to leave")
-    assert {task.result() for task in airflow.run("gpu").tasks()} <= set(cluster.pods("airflow-tasks-system"))
+    assert {task.result() for task in airflow.run("burst").tasks()} <= set(cluster.pods("airflow-tasks-system"))
