@@ -2,6 +2,9 @@
 - name: Build, gate and push the image on this machine
   hosts: localhost
   gather_facts: false
+  vars:
+    # Discovery would take the newest name on the PATH, which under pyenv may not run.
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
   tasks:
     - name: Read the inventory
       ansible.builtin.import_role:
