@@ -99,10 +99,12 @@ def test_a_queue_runs_only_on_workers_that_serve_it(draft, airflow, untouched):
     draft.worker("worker2", airflow_worker_queues="default, gpu")
     draft.set(airflow_worker_concurrency=None)
     assert "This run adds the DAGs: gpu" in draft.deploy().succeeds().text
+    # Before any task, since a slot stays busy for a moment after its task has ended.
+    idle = draft.status().succeeds().output
     assert {task.result() for task in airflow.run("gpu").tasks()} == {"worker2"}
     # With no concurrency given: four for each core, or the nine that fit in 3Gi.
     slots = min(4 * len(os.sched_getaffinity(0)), 9)
-    assert re.search(rf"worker2 .* default,gpu +0/{slots}\n", draft.status().succeeds().output)
+    assert re.search(rf"worker2 .* default,gpu +0/{slots}\n", idle)
 
     check = untouched()
     draft.worker("worker2", airflow_worker_queues=None)
