@@ -6,7 +6,7 @@ export UV_NATIVE_TLS := 1
 LOCK_DATE := 2026-12-18
 LOCK := uv pip compile --quiet --generate-hashes --no-header --no-annotate --exclude-newer $(LOCK_DATE)
 
-.PHONY: demo lab down tools check test test-all bench lock docs
+.PHONY: demo lab down tools check test test-all bench image lock lock-airflow docs
 
 demo: lab
 	ansible-playbook site.yml
@@ -27,6 +27,13 @@ tools: .venv/.packages
 	uv pip install --quiet --python .venv --require-hashes --requirement lab/requirements.txt
 	touch $@
 
+# The two images for the chart. BASE is a Debian 13 image, for a machine without mmdebstrap.
+image: tools
+	$(if $(and $(REPOSITORY),$(DAGS)),,$(error Say: make image REPOSITORY=registry.example.com/team/airflow DAGS=FOLDER))
+	ansible-playbook --inventory localhost, --connection local playbooks/bake.yml \
+		-e 'airflow_image_repository="$(REPOSITORY)" airflow_dags_dir="$(DAGS)"' \
+		$(if $(BASE),-e airflow_base_image=$(BASE)) $(if $(SETTINGS),-e '@$(SETTINGS)')
+
 check: tools
 	ruff check
 	ruff format --check
@@ -46,9 +53,14 @@ bench: lab
 	python -m benchmarks.deploy
 
 docs: .venv/.packages
-	PYTHONPATH=.collections python -m tests.reference > docs/variables.md
+	PYTHONPATH=.collections python -m tests.reference
+
+lock-airflow: .venv/.packages
+	$(if $(VERSION),,$(error Name the Airflow version: make lock-airflow VERSION=3.3.2))
+	echo apache-airflow==$(VERSION) | $(LOCK) --universal --python-version 3.13 - images/requirements.in \
+		--output-file images/locks/$(VERSION).txt
 
 lock: .venv/.packages
-	$(LOCK) --universal --python-version 3.13 images/requirements.in --output-file images/requirements.txt
+	$(foreach lock,$(wildcard images/locks/*),$(MAKE) lock-airflow VERSION=$(basename $(notdir $(lock))) &&) true
 	$(LOCK) --universal --python-version 3.11 images/uv.in --output-file images/uv.txt
 	$(LOCK) --universal --python-version 3.11 lab/requirements.in --output-file lab/requirements.txt

@@ -16,7 +16,7 @@ RUN export DEBIAN_FRONTEND=noninteractive \
       ca-certificates catatonit git netbase openssh-client python3 python3-venv \
  && apt-get distclean \
  && useradd --uid 50000 --user-group --create-home --no-log-init airflow \
- && install --directory --owner airflow --group airflow /var/spool/airflow
+ && install --directory --owner airflow --group airflow /var/spool/airflow /run/airflow
 
 # uv is mounted where it is needed, and stays out of the image.
 FROM system AS installer
@@ -49,9 +49,7 @@ FROM ${PACKAGES} AS runtime
 RUN --mount=from=installer,source=/installer,target=/installer --mount=source=runtime,target=/runtime \
     /installer/with-index uv pip install --quiet --offline --no-deps /runtime \
  && runuser --user airflow -- env AIRFLOW__LOGGING__BASE_LOG_FOLDER=/tmp/check python -c \
-      "import airflow.providers.celery.executors.celery_executor, \
-              airflow.providers.celery.executors.celery_executor_utils, \
-              airflow.providers.cncf.kubernetes.executors.kubernetes_executor" \
+      "import airflow_hybrid.executors.pods, airflow_hybrid.executors.workers, airflow_hybrid.plugin" \
  && rm -rf /tmp/check /opt/venv/.lock
 USER 50000:50000
 WORKDIR /home/airflow

@@ -1,4 +1,4 @@
-"""python -m lab up | down | tools | browser | login"""
+"""python -m lab up | down | tools | testing | login"""
 
 import argparse
 import json
@@ -39,13 +39,13 @@ def down() -> None:
 
 
 def tools() -> None:
-    """Put helm and kubectl in .venv/bin."""
+    """Put helm, helm3 and kubectl in .venv/bin."""
     programs.install_clients()
 
 
-def browser() -> None:
-    """Install the browser that the tests drive."""
-    install("chromium")
+def testing() -> None:
+    """Install the browser that the tests drive, and the program that opens backups."""
+    install("chromium", "age")
 
 
 def login() -> None:
@@ -74,7 +74,7 @@ def login() -> None:
 
 
 def main() -> None:
-    commands = {command.__name__: command for command in (up, down, tools, browser, login)}
+    commands = {command.__name__: command for command in (up, down, tools, testing, login)}
     parser = argparse.ArgumentParser(prog="python -m lab")
     parser.add_argument("command", choices=commands)
     command = commands[parser.parse_args().command]

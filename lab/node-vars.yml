@@ -4,6 +4,7 @@ lab_emulator_packages: [qemu-user, libc6-amd64-cross]
 lab_sandbox_image: lab.invalid/sandbox:1
 lab_pod_range: 10.244.0.0/24
 lab_service_range: 10.96.0.0/12
+lab_volumes: 60
 lab_pki: /etc/kubernetes/pki
 
 lab_services:

@@ -102,3 +102,18 @@
       retries: 60
       delay: 3
       changed_when: false
+
+    - name: Make the volumes' folders
+      ansible.builtin.command:
+        argv: "{{ ['mkdir', '--parents'] + range(lab_volumes) | map('string') | map('regex_replace', '^', '/srv/volumes/') | list }}"
+        creates: /srv/volumes/{{ lab_volumes - 1 }}
+
+    - name: Offer the volumes
+      ansible.builtin.command:
+        argv: [kubectl, --kubeconfig, "{{ lab_dir }}/kubeconfig", apply, --validate=false, --filename=-]
+        stdin: "{{ lookup('ansible.builtin.template', 'volumes.yaml.j2') }}"
+      delegate_to: localhost
+      vars:
+        ansible_python_interpreter: "{{ ansible_playbook_python }}"
+      register: lab_offered
+      changed_when: "'created' in lab_offered.stdout"

@@ -12,6 +12,7 @@ from lab.machine import CHECKOUT, LabError, install, step
 
 KUBERNETES = "1.34.3"
 CLIENTS = {"kubernetes-helm": "4.2.0", "kubernetes-client": KUBERNETES}
+HELM_3 = {"kubernetes-helm": "3.19.0"}
 SERVERS = {"kubernetes-server": KUBERNETES, "kubernetes-node": KUBERNETES, "coredns": "1.8.4"}
 NATIVE = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}[platform.machine()]
 EMULATOR = "qemu-x86_64 -L /usr/x86_64-linux-gnu"
@@ -43,9 +44,11 @@ async def _download(spec: str, prefix: Path) -> RepoDataRecord:
 
 
 def install_clients() -> None:
-    for program, emulator in fetch(CLIENTS).items():
+    named = [(program.name, program, emulator) for program, emulator in fetch(CLIENTS).items()]
+    named += [("helm3", program, emulator) for program, emulator in fetch(HELM_3).items()]
+    for name, program, emulator in named:
         if emulator:
             install("qemu-user", "libc6-amd64-cross")
-        wrapper = CHECKOUT / ".venv/bin" / program.name
+        wrapper = CHECKOUT / ".venv/bin" / name
         wrapper.write_text(f'#!/bin/sh\nexec {emulator} {shlex.quote(str(program))} "$@"\n')
         wrapper.chmod(0o755)

@@ -9,5 +9,5 @@
       ansible.builtin.command:
         argv: ["{{ ansible_playbook_python }}", -m, lab, "{{ item }}"]
         chdir: "{{ playbook_dir }}/.."
-      loop: [browser, up]
+      loop: [testing, up]
       changed_when: true

@@ -19,6 +19,13 @@
       vars:
         image_repository: "{{ plan_input.inventory.cluster.image_repository }}"
 
+    - name: Bake the chart's services
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.image
+        tasks_from: services
+      vars:
+        image_repository: "{{ plan_input.inventory.cluster.image_repository }}"
+
     - name: Print the image by digest
       ansible.builtin.debug:
         msg: "{{ image_pushed.image | default(image_baked.image) }}"

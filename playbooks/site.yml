@@ -30,6 +30,7 @@
       image_logins: "{{ plan_site.push_logins }}"
       image_plan: "{{ plan_site.plan }}"
       image_stored: "{{ plan_stored }}"
+      when: not plan_site.rotate
 
 - name: Judge the release
   hosts: *cluster
@@ -47,14 +48,20 @@
         name: airflow_hybrid.cluster.host
         tasks_from: secrets
       any_errors_fatal: true
-      when: inventory_hostname == plan_site.plan.control and plan_site.secrets != plan_stored.secrets
+      when: inventory_hostname in plan_site.plan.keepers and plan_survey.host.secrets != plan_site.secrets_digest
 
 - name: Run the database
   hosts: airflow_database
   gather_facts: false
   become: true
   any_errors_fatal: true
-  roles: [airflow_hybrid.cluster.database]
+  roles: [airflow_hybrid.cluster.database, airflow_hybrid.cluster.backup]
+  tasks:
+    - name: Load the backup
+      ansible.builtin.include_role:
+        name: airflow_hybrid.cluster.restore
+        tasks_from: load
+      when: restore_state.dump | default(none) is not none
 
 - name: Run the broker
   hosts: airflow_broker

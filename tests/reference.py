@@ -1,10 +1,16 @@
-"""Prints docs/variables.md. `make docs` saves it, and a test fails when the saved one is stale."""
+"""The generated files. `make docs` saves them, and a test fails when a saved one is stale."""
 
 import json
+import re
 
+import yaml
+
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import context
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import settings
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.variables import SECTIONS
+from lab.machine import CHECKOUT
 
-HEAD = """# Variables
+VARIABLES_HEAD = """# Variables
 
 <!-- `make docs` writes this page from plugins/plugin_utils/variables.py. -->
 
@@ -12,13 +18,20 @@ A variable marked *host* may differ by host or group. Set the others once, for `
 A relative path starts at the folder of the inventory that names the control host.
 A near miss of one of these names stops the run. Other names, such as `airflow_team`, are yours.
 """
+VALUES_HEAD = """# Chart values
+
+<!-- `make docs` writes this page from charts/airflow-hybrid/values.yaml. -->
+
+| Value | Default | Meaning |
+|---|---|---|
+"""
 
 
-def page():
-    lines = [HEAD]
-    for title, variables in SECTIONS.items():
+def variables():
+    lines = [VARIABLES_HEAD]
+    for title, section in SECTIONS.items():
         lines += [f"## {title}\n", "| Variable | Default | Meaning |", "|---|---|---|"]
-        for name, variable in variables.items():
+        for name, variable in section.items():
             shown = variable.default is False or variable.default
             default = f"`{json.dumps(variable.default).strip(chr(34))}`" if shown else ""
             lines.append(f"| `airflow_{name}`{' (*host*)' * variable.per_host} | {default} | {variable.means} |")
@@ -26,5 +39,30 @@ def page():
     return "\n".join(lines)
 
 
+def values():
+    """A row for each key that has a comment above it."""
+    rows, path, comment = [], [], []
+    for line in (CHECKOUT / "charts/airflow-hybrid/values.yaml").read_text().splitlines():
+        if line.lstrip().startswith("# "):
+            comment.append(line.lstrip()[2:])
+        elif key := re.fullmatch(r"( *)(\w+): ?(.*)", line):
+            path[len(key[1]) // 2 :] = [key[2]]
+            assert comment or not key[3], f"{'.'.join(path)} has no comment"
+            if comment:
+                default = f"`{key[3]}`" if yaml.safe_load(key[3]) not in (None, "", [], {}) else ""
+                rows.append(f"| `{'.'.join(path)}` | {default} | {' '.join(comment)} |\n")
+            comment = []
+    return VALUES_HEAD + "".join(rows)
+
+
+def image():
+    """What the chart must know of the images."""
+    managed = sorted(".".join(option) for option in settings.MANAGED)
+    return json.dumps({"services": context.services().tags["services"], "managed": managed}, indent=2) + "\n"
+
+
+FILES = {"docs/variables.md": variables, "docs/values.md": values, "charts/airflow-hybrid/image.json": image}
+
 if __name__ == "__main__":
-    print(page(), end="")
+    for name, content in FILES.items():
+        (CHECKOUT / name).write_text(content())

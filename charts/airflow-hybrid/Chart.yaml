@@ -1,7 +1,7 @@
 ---
 apiVersion: v2
 name: airflow-hybrid
-description: The Kubernetes side of a hybrid Apache Airflow
-version: 0.1.0
+description: Apache Airflow 3 with Celery workers for short tasks and a pod for each heavy one
+version: 0.2.0
 appVersion: 3.3.2
 kubeVersion: ">=1.28.0-0"

@@ -1,23 +1,232 @@
 ---
+image:
+  # Where `make image` pushed to. Required.
+  repository: ""
+  # The digest that it printed. Required. A tag is refused, because a tag can move.
+  digest: ""
+
+# Logins to pull the images with, each as `{registry, username, password}`. Task pods get them too.
+registryLogins: []
+# Or the names of existing pull Secrets, in both the release's and the task namespace.
+pullSecrets: []
+
+# The address that people use, such as `https://example.com/airflow`. The Ingress and the route follow it.
+url: ""
+
+# Any Airflow option, as `{section: {key: value}}`, for every component and task pod.
+config: {}
+# Environment for every component and task pod. Values are text, so quote `"1.10"`.
+env: {}
+# Options for the control components alone, such as a secrets backend.
+controlConfig: {}
+# Environment for the control components alone. Tasks never see it.
+controlEnv: {}
+
+timeouts:
+  # Seconds that a task may run, and that a replaced worker has to finish it.
+  longestTask: 604800
+  # Seconds for which a task outlasts an absent API server or database.
+  longestOutage: 600
+  # Seconds after which a pod that cannot start fails its task.
+  podPending: 900
+# Delete run history and the bundled store's logs after this many days. With 0 nothing is deleted.
+retentionDays: 0
+
+# Existing Secrets in place of generated keys, as `{fernet: {name: SECRET, key: KEY}}`. The names are `fernet`, `admin`,
+# `jwt`, `session`, `database`, `results`, `scaler`, `broker`, `log-writer` and `log-reader`.
+secrets: {}
+
+# What every Airflow pod outside the task namespace gets. Each `pod` below takes the same keys, and is merged over this:
+# `labels`, `annotations`, `nodeSelector`, `tolerations`, `affinity`, `topologySpreadConstraints`, `priorityClassName`,
+# `volumes`, `volumeMounts`, `env` and `envFrom`, all as Kubernetes spells them.
+pod: {}
+
+# Annotations for each service account, such as a cloud identity.
+serviceAccounts:
+  # The API server, DAG processor, triggerer and setup Job.
+  control: {}
+  # The scheduler.
+  scheduler: {}
+  # Celery workers.
+  worker: {}
+  # Task pods.
+  task: {}
+
+apiServer:
+  # Use two or more to survive a node.
+  replicas: 1
+  # How many of them a node drain may take at once.
+  maxUnavailable: 1
+  # Its container's resources.
+  resources: {requests: {cpu: 100m, memory: 512Mi}}
+  # Like `pod` above.
+  pod: {}
+  service:
+    # Such as LoadBalancer. Its certificate is from the release's own CA.
+    type: ClusterIP
+    # The Service's annotations.
+    annotations: {}
+
+scheduler:
+  # Several share the work.
+  replicas: 1
+  # How many of them a node drain may take at once.
+  maxUnavailable: 1
+  # Tasks at once inside each scheduler, when there are no workers.
+  localSlots: 4
+  # Its container's resources.
+  resources: {requests: {cpu: 100m, memory: 512Mi}}
+  # Like `pod` above.
+  pod: {}
+
+dagProcessor:
+  # Its container's resources.
+  resources: {requests: {cpu: 50m, memory: 384Mi}}
+  # Like `pod` above.
+  pod: {}
+
+triggerer:
+  # With 0, deferred tasks never resume.
+  replicas: 1
+  # Its container's resources.
+  resources: {requests: {cpu: 50m, memory: 384Mi}}
+  # Like `pod` above.
+  pod: {}
+
+workers:
+  # Without workers, tasks run in the scheduler under LocalExecutor, and there is no broker.
+  enabled: true
+  # Each set takes the keys of `defaults`, and `queues`, which by default is its own name. `null` removes a set.
+  sets: {default: {queues: [default]}}
+  defaults:
+    # Without autoscaling.
+    replicas: 1
+    # Tasks at once in each replica.
+    concurrency: 4
+    # With no memory given, the request and the limit are 768Mi plus 256Mi for each slot.
+    resources: {requests: {cpu: 100m}}
+    # Like `pod` above.
+    pod: {}
+    autoscaling:
+      # Follow the set's queued and running tasks. This needs KEDA in the cluster.
+      enabled: false
+      # The fewest replicas.
+      min: 0
+      # The most replicas.
+      max: 10
+      # Seconds without a task before the last replica goes.
+      cooldown: 300
+
 tasks:
-  # The namespace for task pods, which the chart makes. It is apart from the release's own,
-  # because a task's pod_override can mount anything in its namespace.
-  namespace: airflow-tasks
+  # Run tasks with `queue="kubernetes"` in their own pods. Without this, Celery runs alone.
+  enabled: true
+  # By default NAMESPACE-RELEASE-tasks. It is not the release's own, because a task can mount anything in its namespace.
+  namespace: ""
+  # Turn this off for a namespace that exists. One that the chart made stays after an uninstall.
+  createNamespace: true
   # The quota. Further pod tasks wait.
   maxPods: 32
   # What a container gets when its task asks for nothing.
-  resources:
-    requests: {cpu: 250m, memory: 512Mi}
-    limits: {memory: 2Gi}
+  resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
+  # Like `pod` above, but not merged with it. What it names must be in the task namespace.
+  pod: {}
 
-# Logins to pull the image with, each as {registry, username, password}.
-registryLogins: []
+ingress:
+  # An Ingress for `url`.
+  enabled: false
+  # By default the cluster's default class.
+  className: ""
+  # The Secret with the certificate for `url`.
+  tlsSecret: ""
+  # Added to those that make ingress-nginx verify the API server.
+  annotations: {}
 
-# The control plane that runs on hosts. site.yml sets all of this.
-hosted:
-  # The name and id of the cluster that owns the task namespace.
-  cluster: {name: "", id: ""}
-  # For each Secret that task pods mount, its files.
-  taskSettings: {}
-  # For each set of Celery workers, its generation, replicas, memory, image and files.
-  workers: {}
+route:
+  # The Gateways to attach an HTTPRoute for `url` to. This needs Gateway API 1.4, for BackendTLSPolicy.
+  parentRefs: []
+
+services:
+  # The image of the bundled PostgreSQL, Redis and log store. By default the one baked into `image.repository`.
+  image: ""
+  # For their volumes. By default the cluster's default class.
+  storageClass: ""
+  # Like `pod` above, but not merged with it, so that a change there never restarts them.
+  pod: {}
+
+database:
+  # An external PostgreSQL, with its password in `secrets.database`. Without it, the chart runs one instance.
+  host: ""
+  # External: its port.
+  port: 5432
+  # External: the metadata database.
+  name: airflow
+  # External: the role that owns it.
+  user: airflow
+  # External: a second database for Celery's results.
+  resultsName: celery
+  # External: its own role, which tasks can use, with its password in `secrets.results`.
+  resultsUser: celery
+  # External: turn this off only where something else protects the link.
+  tls: true
+  # External: the CA to verify it with, as PEM. By default the public ones.
+  ca: ""
+  # Bundled: the volume's size.
+  storage: 10Gi
+  # Bundled: the size of the volume for the nightly dumps.
+  dumpStorage: 10Gi
+  # Bundled: how many dumps to keep.
+  dumps: 7
+  # Bundled: settings for postgresql.conf, such as `shared_buffers`.
+  parameters: {}
+  # Bundled: PostgreSQL's resources.
+  resources: {requests: {cpu: 50m, memory: 256Mi}}
+  # How KEDA checks the database's certificate. `verify-full` needs the CA in KEDA's own pod.
+  scalerSslMode: require
+
+broker:
+  # An external broker, with its password in `secrets.broker`. Without it, the chart runs Redis.
+  host: ""
+  # External: `redis` or `rabbitmq`.
+  engine: redis
+  # External: by default the engine's usual port.
+  port: 0
+  # External: the user, which Redis may do without.
+  user: ""
+  # External: RabbitMQ's virtual host, or Redis's database number, in quotes.
+  database: ""
+  # External: turn this off only where something else protects the link.
+  tls: true
+  # External: the CA to verify it with, as PEM. By default the public ones.
+  ca: ""
+  # Bundled: the volume's size.
+  storage: 1Gi
+  # Bundled: Redis's resources.
+  resources: {requests: {cpu: 20m, memory: 64Mi}}
+
+logs:
+  # An S3-compatible bucket for task logs. Without it, the chart runs a log store.
+  bucket: ""
+  # Bucket: a folder in it.
+  prefix: ""
+  # Bucket: the server as HOST or HOST:PORT. By default Amazon's.
+  endpoint: ""
+  # Bucket: its region.
+  region: us-east-1
+  # Bucket: the access key that tasks can use, with its secret in `secrets.log-writer`. By default the cloud identity.
+  writerKeyId: ""
+  # Bucket: the API server's access key, with its secret in `secrets.log-reader`. By default the cloud identity.
+  readerKeyId: ""
+  # Bucket: turn this off only where something else protects the link.
+  tls: true
+  # Bucket: the CA to verify it with, as PEM. By default the public ones.
+  ca: ""
+  # Bundled: the volume's size.
+  storage: 20Gi
+  # Bundled: the log store's resources.
+  resources: {requests: {cpu: 10m, memory: 32Mi}}
+
+# More objects, installed as they are.
+extraObjects: []
+
+# Set by site.yml, whose control plane runs on hosts. The chart then makes only the task side and workers.
+hosted: {}

@@ -19,13 +19,14 @@ class ActionModule(Action):
             return self._module(image=arguments["image"], logins=logins)
         if not arguments["repository"]:
             refuse(["Set airflow_image_repository to where the image goes, such as registry.example.com/team/airflow."])
-        files = context.gather(cluster)
+        files = context.services(arguments["refresh"]) if arguments.get("services") else context.gather(cluster)
         wanted = {"repository": arguments["repository"], "tags": list(files.tags.values()), "logins": logins}
         result = self._module(**wanted)
         if result.get("failed") or result["image"] or self._task.check_mode:
             return result
 
-        self.say("Baking the image. A first bake takes a few minutes, and a change of DAGs a few seconds.")
+        if not arguments.get("services"):
+            self.say("Baking the image. A first bake takes a few minutes, and a change of DAGs a few seconds.")
         remote = self._connection._shell.join_path(self._make_tmp_path(), "context.tar.gz")
         with tempfile.TemporaryDirectory() as folder:
             files.write(archive := Path(folder, "context.tar.gz"))

@@ -54,5 +54,5 @@ def _missing(cluster: Json, *, needs_cluster: bool) -> Iterator[str]:
         path = cluster.get(name.removeprefix("airflow_"))
         needed = needs_cluster if name == "airflow_kubeconfig" else not (cluster["image"] and needs_cluster)
         exists = Path.is_dir if variable.path == "folder" else Path.is_file
-        if variable.path and path and needed and not exists(Path(path)):
+        if variable.path in {"file", "folder"} and path and needed and not exists(Path(path)):
             yield f"{name}: there is no {variable.path} {path}. A relative path starts at the inventory's folder."

@@ -3,9 +3,9 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from ..plugin_utils import checkout, credentials, guards, plan, record, report, rollout
+from ..plugin_utils import backups, checkout, credentials, guards, plan, record, report, rollout
 from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, refuse
+from ..plugin_utils.common import Json, fingerprint, refuse
 
 
 class ActionModule(Action):
@@ -14,14 +14,19 @@ class ActionModule(Action):
         keep_workers = purpose != "deploy"
         cluster, facts, recorded = inventory["cluster"], self.facts(), record.load(stored["record"])
         refuse(guards.hosts(inventory, facts, recorded, (stored["secrets"] or {}).get("cluster")))
+        rotate = arguments.get("rotate", False)
+        if recorded["restoring"] and not arguments.get("restore"):
+            refuse(["A restore was interrupted. Run playbooks/restore.yml again."])
+        if rotate and (not recorded["current"] or inventory["hosts"].keys() - facts.keys()):
+            refuse(["A rotation needs a deployed cluster, and all of its hosts: leave out --limit."])
         made = plan.make(inventory, facts, recorded, keep_workers=keep_workers)
 
-        commits = {} if keep_workers else checkout.commits(inventory)
+        commits = {} if keep_workers or rotate else checkout.commits(inventory)
         if not cluster["force"]:
             refuse(guards.commits(commits, recorded))
         kept = stored["secrets"]
         if made["control"] in facts and not keep_workers:
-            kept = credentials.complete(kept, cluster, made, datetime.now(UTC))
+            kept = credentials.complete(kept, cluster, made, datetime.now(UTC), rotate=rotate)
             refuse(guards.passwords(inventory, facts, stored["secrets"], kept))
         elif not recorded["current"]:
             refuse(["Nothing is deployed yet. Run site.yml for all hosts."])
@@ -33,8 +38,17 @@ class ActionModule(Action):
             refuse(Kubernetes(cluster["kubeconfig"]).problems(made["kubernetes"], kept["cluster"]))
         for line in report.worker_changes(made, recorded):
             self.say(line)
+        database, keepers = inventory["groups"]["database"][0], [facts.get(host) for host in made["keepers"]]
+        backs_up = purpose == "deploy" and database in made["hosts"]
+        if backs_up and "backup_key" not in kept:
+            refuse([f"This run gives {database} its first backups, so --limit must not leave out {made['control']}."])
         return {
             "purpose": purpose,
+            "rotate": rotate,
+            "secrets_digest": fingerprint(kept),
+            "backup": backups.settings(made, inventory, kept) if backs_up else None,
+            "needs_backup": backs_up and any(known and not known["backups"] for known in keepers),
+            "retired_logins": credentials.retired_logins(kept),
             "plan": made,
             "commits": commits,
             "secrets": kept,
@@ -42,5 +56,5 @@ class ActionModule(Action):
             "push_logins": credentials.logins(kept, cluster, made, "registry-push"),
             "pull_logins": credentials.logins(kept, cluster, made, "registry-pull"),
             "registry_users": credentials.htpasswd(kept, "registry-push", "registry-pull"),
-            "log_users": credentials.htpasswd(kept, "log-writer", "log-reader"),
+            "log_users": credentials.htpasswd(kept, "log-writer", "log-reader", "backup"),
         }

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..plugin_utils import gate, record, report, rollout
 from ..plugin_utils.action import Action, plain
-from ..plugin_utils.common import Json, PlanError, refuse
+from ..plugin_utils.common import Json, PlanError, fingerprint, refuse, versions
 from ..plugin_utils.record import Record, Release
 
 
@@ -25,18 +25,21 @@ class ActionModule(Action):
             release = current
         else:
             raise PlanError("Nothing is deployed yet. Run site.yml for all hosts.")
-        if purpose == "deploy" and not baked:
+        if purpose == "deploy" and not baked and not site["rotate"]:
             self.say(f"{plan['control']} is left out by --limit, so release {release['id']} stays.")
         if purpose != "undo":
             if release["id"] in recorded["rolled_back"] and not cluster["force"]:
                 refuse([f"Release {release['id']} was rolled back. Change it, or insist with -e airflow_force=true."])
+            if versions.is_older(wanted := release["report"]["schema"], present := recorded["prepared"].get("schema")):
+                refuse([versions.refusal(wanted, present)])
             if not cluster["skip_checks"]:
                 refuse(gate.problems(release["report"], plan))
 
         running = [it["image"] for known in self.facts().values() if known for it in known["containers"].values()]
         there = rollout.Cluster(recorded, site["secrets"], (stored["roster"] or {}).get("workers", {}), running)
         steps = rollout.make(plan, release, there, site["pull_logins"], purpose)
-        steps["record_before"]["database"] = steps["record_after"]["database"] = inventory["groups"]["database"][0]
+        if steps["record_holding"] and len(plan["keepers"]) < len({*inventory["groups"]["database"], plan["control"]}):
+            refuse(["An upgrade takes a backup, so --limit must not leave out the database host."])
         # A commit that changes nothing here is no newer than its parent.
         if baked and steps["record_after"] != recorded:
             steps["record_after"]["commits"] = recorded["commits"] | site["commits"]
@@ -46,7 +49,8 @@ class ActionModule(Action):
             steps["at_risk"]["seconds"] = cluster["release_wait"]
         for line in report.release_changes(plan, release, recorded["current"]):
             self.say(line)
-        return dict(steps)
+        copies = [known["record"] for host, known in self.facts().items() if known and host in plan["keepers"]]
+        return dict(steps) | {"record_is_unsaved": any(copy != fingerprint(steps["record_before"]) for copy in copies)}
 
     def _baked(self, control: str) -> Json | None:
         """What the image role left on the control host, if it ran."""
@@ -65,7 +69,10 @@ def _previous(recorded: Record) -> Release:
     if not (previous := recorded["previous"]):
         raise PlanError("There is no earlier release to return to.")
     if previous["report"]["schema"] not in {None, recorded["prepared"]["schema"]}:
-        raise PlanError(f"The database was migrated since release {previous['id']}, which cannot run on it.")
+        raise PlanError(
+            f"The database was migrated since release {previous['id']}, which cannot run on it. "
+            "To go back, set the earlier airflow_version and restore the backup from before the upgrade."
+        )
     return previous
 
 

@@ -12,7 +12,12 @@ class ActionModule(Action):
         stored = arguments["stored"]
         roster = (stored["roster"] or {}).get("workers", {})
         table, problems = status.describe(
-            arguments["inventory"], self.facts(), record.load(stored["record"]), roster, arguments["live"]
+            arguments["inventory"],
+            self.facts(),
+            record.load(stored["record"]),
+            roster,
+            arguments["live"],
+            stored["secrets"],
         )
         self.say(table)
         refuse(problems)

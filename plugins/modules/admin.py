@@ -5,7 +5,7 @@ short_description: Run one of the image's admin commands
 description: Returns the command's answer, and fails if that lists problems.
 author: The airflow-hybrid maintainers
 options:
-  command: {description: A module of airflow_hybrid.admin., type: str, required: true}
+  command: {description: A module of airflow_hybrid.admin or rotate-fernet-key., type: str, required: true}
   arguments: {description: Its arguments., type: dict, default: {}}
   container: {description: The image and files to run it with. By default the scheduler's., type: dict}
 """
@@ -17,7 +17,7 @@ from pathlib import Path
 from ..module_utils.container import CONTAINER, Container, fill
 from ..module_utils.host import Host, tail
 
-WRITES = {"prepare", "prove"}
+WRITES = {"prepare", "prove", "hold", "resume", "rotate-fernet-key"}
 
 
 def main() -> None:
@@ -31,6 +31,7 @@ def main() -> None:
     command, given = host.params["command"], host.params["container"]
     if host.check_mode and command != "status":
         host.finish(changed=command in WRITES)
+    words = ("airflow" if command == "rotate-fernet-key" else "admin", command)
     with tempfile.TemporaryDirectory() as private:
         if given:
             image, files = given["image"], Path(private, "files")
@@ -40,14 +41,15 @@ def main() -> None:
             image, files = scheduler.variables()["IMAGE"], scheduler.folder / "files"
         code, answer, log = host.attempt(
             *("docker", "run", "--rm", "--interactive", "--network=host", "--log-driver=none", "--cap-drop=ALL"),
-            *("--security-opt=no-new-privileges", f"--volume={files}:/etc/airflow-hybrid:ro", image, "admin", command),
+            *("--security-opt=no-new-privileges", f"--volume={files}:/etc/airflow-hybrid:ro", image, *words),
             data=json.dumps(host.params["arguments"]),
         )
     if code:
         host.fail(f"The command {command} failed in the image:\n{tail(log)}")
-    if problems := json.loads(answer).get("problems"):
+    said = json.loads(answer) if words[0] == "admin" else {}
+    if problems := said.get("problems"):
         host.fail("\n".join(problems))
-    host.finish(changed=command in WRITES, answer=json.loads(answer))
+    host.finish(changed=command in WRITES, answer=said)
 
 
 if __name__ == "__main__":

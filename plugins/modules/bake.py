@@ -10,7 +10,7 @@ author: The airflow-hybrid maintainers
 options:
   image: {description: A ready image to pull in place of a build., type: str}
   repository: {description: Where the stages are kept., type: str}
-  tags: {description: Each stage's tag in the order of building., type: list, elements: str}
+  tags: {description: Each stage's tag in the order of building. ARCHITECTURE is filled in., type: list, elements: str}
   logins: {description: Registry logins., type: list, elements: dict, default: []}
   context: {description: The archive to build from. Without it nothing is built., type: path}
   base: {description: The image to build on. By default Debian is bootstrapped., type: str}
@@ -117,12 +117,14 @@ def main() -> None:
     if image := host.params["image"]:
         host.finish(changed=docker.pull(image), image=image, tags=[], built=False)
     architecture = host.run("docker", "version", "--format={{.Server.Arch}}")
-    stages = {tag.partition("-")[0]: f"{host.params['repository']}:{tag}-{architecture}" for tag in host.params["tags"]}
-    tags = list(stages.values())
+    tags = [f"{host.params['repository']}:{tag.replace('ARCHITECTURE', architecture)}" for tag in host.params["tags"]]
+    stages = {tag.rpartition(":")[2].partition("-")[0]: tag for tag in tags}
     if host.params["context"]:
         build(docker, stages)
         host.finish(changed=True, image=tags[-1], tags=tags, built=True)
     if in_registry(docker, tags[-1]):
+        if (found := (docker.inspect("image", tags[-1]) or {})["Architecture"]) != architecture:
+            host.fail(f"{tags[-1]} is for {found}, and this machine for {architecture}. Give each its own repository.")
         host.finish(changed=False, image=docker.digest(tags[-1]), tags=tags, built=False)
     unbuilt = f"{host.params['repository']}@sha256:to-be-built" if host.check_mode else None
     host.finish(changed=host.check_mode, image=unbuilt, tags=tags, built=False)

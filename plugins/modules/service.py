@@ -10,6 +10,7 @@ options:
   name: {description: The systemd unit., type: str, required: true}
   files: {description: Files that it reads at its start., type: list, elements: path, default: []}
   reload: {description: Reload in place of a restart., type: bool, default: false}
+  revive: {description: Have systemd start it again after a crash., type: bool, default: false}
   listens: {description: A port on the loopback address or a socket's path to wait for., type: str}
 """
 
@@ -20,6 +21,26 @@ from pathlib import Path
 
 from ..module_utils.host import STATE, Host, write
 from ..module_utils.systemd import Unit
+
+REVIVE = """\
+# Managed by airflow-hybrid.
+[Unit]
+StartLimitIntervalSec=0
+
+[Service]
+Restart=on-failure
+RestartSec=2
+"""
+
+
+def revive(host: Host, unit: Unit) -> bool:
+    file = Path(f"/etc/systemd/system/{unit.name}.service.d/airflow-hybrid.conf")
+    if (needed := not file.exists() or file.read_text() != REVIVE) and not host.check_mode:
+        file.parent.mkdir(exist_ok=True)
+        write(file, REVIVE)
+        file.chmod(0o644)
+        host.run("systemctl", "daemon-reload")
+    return needed
 
 
 def silence(place: str | None) -> str:
@@ -36,6 +57,7 @@ def main() -> None:
             "name": {"required": True},
             "files": {"type": "list", "elements": "path", "default": []},
             "reload": {"type": "bool", "default": False},
+            "revive": {"type": "bool", "default": False},
             "listens": {},
         }
     )
@@ -45,7 +67,8 @@ def main() -> None:
     files = [Path(name) for name in host.params["files"]]
     now = last | {str(file): hashlib.sha256(file.read_bytes()).hexdigest() if file.exists() else "" for file in files}
 
-    enabled = unit.enable()
+    enabled = host.params["revive"] and revive(host, unit)
+    enabled |= unit.enable()
     running = unit.show()["ActiveState"] == "active"
     starts = not running or now != last
     if not host.check_mode:

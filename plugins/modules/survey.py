@@ -11,6 +11,7 @@ options:
     default: false
 """
 
+import hashlib
 import json
 import os
 import platform
@@ -29,7 +30,17 @@ SERVICES = {
     "pgbouncer": "pgbouncer",
     "redis-server": "redis-server",
 }
-PACKAGES = [*SERVICES, "mmdebstrap", "postgresql", "python3-psycopg2", "sudo", "acl"]
+PACKAGES = [
+    *SERVICES,
+    "mmdebstrap",
+    "postgresql",
+    "python3-psycopg2",
+    "sudo",
+    "acl",
+    "age",
+    "logrotate",
+    "python3-boto3",
+]
 
 
 def describe(it: container.Container) -> Json:
@@ -50,10 +61,27 @@ def installed(host: Host) -> list[str]:
     return [line.split()[0] for line in listing.splitlines() if line.endswith(" installed")]
 
 
+def has_database(host: Host) -> bool:
+    """Whether it holds Airflow's tables. While PostgreSQL is down, our configuration of it is taken to say so."""
+    if not any(Path("/var/lib/postgresql").glob("*/main/PG_VERSION")):
+        return False
+    psql = ("runuser", "--user=postgres", "--", "psql", "--no-align", "--tuples-only")
+    code, table, error = host.attempt(*psql, "airflow", "--command=SELECT to_regclass('dag_run')", cwd="/")
+    if code and "does not exist" not in error:
+        return any(Path("/etc/postgresql").glob("*/main/conf.d/airflow.conf"))
+    return bool(table)
+
+
+def digest(file: Path) -> str | None:
+    """The plan's fingerprint of a JSON file."""
+    if not file.exists():
+        return None
+    return hashlib.sha256(json.dumps([json.loads(file.read_bytes())], sort_keys=True).encode()).hexdigest()[:12]
+
+
 def main() -> None:
     host = Host({"health": {"type": "bool", "default": False}})
     system, owner = platform.freedesktop_os_release(), STATE / "owner.json"
-    clusters = [file.parts[-3] for file in Path("/var/lib/postgresql").glob("*/main/PG_VERSION")]
     facts: Json = {
         "hostname": socket.gethostname(),
         "system": f"{system['ID']} {system.get('VERSION_ID', '')}",
@@ -63,12 +91,18 @@ def main() -> None:
         "docker": bool(shutil.which("dockerd")),
         "packages": installed(host),
         "owner": json.loads(owner.read_bytes()) if owner.exists() else None,
-        "has_database": bool(clusters) and (STATE / "services/pgbouncer.json").exists(),
+        "has_database": has_database(host),
+        "secrets": digest(STATE / "secrets.json"),
+        "record": digest(STATE / "record.json"),
+        "backups": sorted(map(str, STATE.glob("backup*/*.tar.age"))),
         "containers": {it.name: describe(it) for it in container.on_host(host)},
     }
     if host.params["health"]:
+        clusters = [file.parts[-3] for file in Path("/var/lib/postgresql").glob("*/main/PG_VERSION")]
         units = SERVICES | {"postgresql": f"postgresql@{max(clusters, default='none')}-main"}
         facts["active"] = [name for name, unit in units.items() if Unit(host, unit).show()["SubState"] == "running"]
+        facts["backup_failed"] = Unit(host, "airflow-backup").show()["ActiveState"] == "failed"
+        facts["logs_refused"] = Path("/run/airflow-log-guard/full").exists()
         facts["health"] = dict.fromkeys(health.last_seen() if "api-server" in facts["containers"] else (), True)
     host.finish(changed=False, host=facts, ansible_facts={"hybrid_started": False})
 

@@ -4,10 +4,21 @@ import hashlib
 import json
 from collections.abc import Iterable
 
-from ...images.runtime.src.airflow_hybrid import roster, settings
+from ...images.runtime.src.airflow_hybrid import certificates, limits, roster, settings, timeouts, versions
 from ...images.runtime.src.airflow_hybrid.settings import Json
 
-__all__ = ["Json", "PlanError", "fingerprint", "refuse", "roster", "settings"]
+__all__ = [
+    "Json",
+    "PlanError",
+    "certificates",
+    "fingerprint",
+    "limits",
+    "refuse",
+    "roster",
+    "settings",
+    "timeouts",
+    "versions",
+]
 
 
 class PlanError(Exception):

@@ -45,21 +45,37 @@ class Context:
 
 
 def gather(cluster: Json) -> Context:
-    ours = ("Dockerfile", "dpkg.cfg", "requirements.txt", "uv.txt", "with-index")
+    ours: Files = {name: IMAGES / name for name in ("Dockerfile", "dpkg.cfg", "uv.txt", "with-index")}
     stages: dict[str, Files] = {
-        "airflow": {name: IMAGES / name for name in ours},
+        "airflow": ours | {"requirements.txt": _lock(cluster)},
         "packages": _packages(cluster),
         "runtime": _tree(IMAGES / "runtime", "runtime"),
         "release": _tree(cluster["dags_dir"], "code/dags") | _tree(cluster["plugins_dir"], "code/plugins"),
     }
     tags, inputs = {}, fingerprint(cluster["base_image"], cluster["image_refresh"])
     for stage, files in stages.items():
-        contents = {
-            name: (hashlib.sha256(_read(content)).hexdigest(), _mode(content)) for name, content in files.items()
-        }
-        inputs = fingerprint(inputs, contents)
-        tags[stage] = f"{stage}-{inputs}"
+        inputs = fingerprint(inputs, _contents(files))
+        tags[stage] = f"{stage}-{inputs}-ARCHITECTURE"
     return Context(stages, tags)
+
+
+def services(refresh: str = "") -> Context:
+    """The chart's second image. The chart knows its tag, which therefore follows only this project's own files."""
+    files = _tree(IMAGES / "services", ".") | {"dpkg.cfg": IMAGES / "dpkg.cfg"}
+    tag = "-".join(["services", fingerprint(_contents(files)), *[fingerprint(refresh)] * bool(refresh)])
+    return Context({"services": files}, {"services": tag})
+
+
+def _lock(cluster: Json) -> Path:
+    lock = Path(cluster["lock_file"] or IMAGES / f"locks/{cluster['version']}.txt")
+    if not lock.exists():
+        known = ", ".join(sorted(file.stem for file in lock.parent.iterdir()))
+        refuse([f"airflow_version {lock.stem} has no lock. There are {known}; docs/upgrades.md says how to make one."])
+    return lock
+
+
+def _contents(files: Files) -> Json:
+    return {name: (hashlib.sha256(_read(content)).hexdigest(), _mode(content)) for name, content in files.items()}
 
 
 def _read(content: Path | bytes) -> bytes:
@@ -72,7 +88,7 @@ def _mode(content: Path | bytes) -> int:
 
 def _packages(cluster: Json) -> Files:
     overridden = {canonicalize_name(Requirement(line).name) for line in cluster["package_overrides"]}
-    pins = re.findall(r"^(([\w.-]+)==[^\\\n]+)", (IMAGES / "requirements.txt").read_text(), re.MULTILINE)
+    pins = re.findall(r"^(([\w.-]+)==[^\\\n]+)", _lock(cluster).read_text(), re.MULTILINE)
     refuse(
         f"airflow_package_overrides names {name}, which Airflow's lock does not hold. Put it in airflow_requirements."
         for name in sorted(overridden - {name for _, name in pins})
@@ -96,7 +112,7 @@ def _tree(folder: str | Path | None, place: str) -> Files:
     files: Files = {}
     size = 0
     for file in _walk(Path(folder), ()) if folder else ():
-        files[f"{place}/{file.relative_to(str(folder))}"] = file
+        files[str(place / file.relative_to(str(folder)))] = file
         if (size := size + file.stat().st_size) > MOST_BYTES:
             refuse([f"{folder} holds over {MOST_BYTES >> 20} MiB. Keep data out of the folders that are baked."])
     return files

@@ -9,10 +9,9 @@ from .record import Record
 SINGLE_HOSTS = ("control", "database", "broker")
 
 
-def hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record, owner: Json | None) -> Iterator[str]:
+def owners(inventory: Inventory, facts: dict[str, Json | None], owner: Json | None) -> Iterator[str]:
     """`owner` is the name and id of the cluster whose secrets the control host holds."""
-    groups, name = inventory["groups"], inventory["cluster"]["cluster_name"]
-    control, database = groups["control"][0], groups["database"][0]
+    control, name = inventory["groups"]["control"][0], inventory["cluster"]["cluster_name"]
     if owner and owner["name"] != name:
         yield (
             f'{control} belongs to the cluster "{owner["name"]}", and this inventory is for "{name}". '
@@ -22,19 +21,29 @@ def hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record, o
         if known and known["owner"] and known["owner"] != owner:
             yield (
                 f'{host} belongs to the cluster "{known["owner"]["name"]}" (id {known["owner"]["id"]}), whose secrets '
-                f"{control} does not hold. Use another host, or put that cluster's secrets.json back on {control}."
+                f"{control} does not hold. Use another host or, if {control} was lost, run playbooks/restore.yml."
             )
+
+
+def hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record, owner: Json | None) -> Iterator[str]:
+    yield from owners(inventory, facts, owner)
+    groups = inventory["groups"]
+    control, database = groups["control"][0], groups["database"][0]
+    if not owner and (facts.get(database) or {}).get("has_database"):
+        yield (
+            f"{database} has Airflow's data, and {control} has no secrets to read it with. Nothing was changed. "
+            "playbooks/restore.yml brings them back."
+        )
     for group in SINGLE_HOSTS:
         for host in groups[group]:
             if host in facts and facts[host] is None:
                 yield f"{host}, of the group airflow_{group}, cannot be reached. Nothing was changed."
             elif host not in facts and not record["current"]:
                 yield f"{host} is left out by --limit, and this command needs a cluster that is already deployed."
-    # The host's own marker tells a renamed host from a new one.
     if record["database"] and (known := facts.get(database)) and not known["has_database"]:
         yield (
             f"{database} has no Airflow database, and this cluster's data is on {record['database']}. "
-            "Put that host back in the group airflow_database."
+            "Put that host back in the group airflow_database or, if it was lost, run playbooks/restore.yml."
         )
     runners = {host: known for host in (*groups["control"], *groups["workers"]) if (known := facts.get(host))}
     if len({known["architecture"] for known in runners.values()}) > 1:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TypedDict
 
 from . import parsers
-from .common import Json, refuse, settings
+from .common import Json, refuse, settings, timeouts
 from .variables import GROUPS, VARIABLES, near_miss
 
 # Kubernetes refuses a larger Secret, and Linux a longer environment variable.
@@ -44,7 +44,22 @@ def parse(
     refuse([*_disagreements(given), *_contradictions(inventory, needs_hosts=needs_hosts)])
     for prefix in ("", "control_"):
         _move_options(inventory["cluster"], f"{prefix}env", f"{prefix}config")
+    refuse(_set_timeouts(inventory["cluster"]))
     return inventory
+
+
+def _set_timeouts(cluster: Json) -> Iterator[str]:
+    """They travel as a section of the configuration, so that they belong to the release."""
+    names = (*timeouts.Patience._fields, "retention_days")
+    if "hybrid" in cluster["config"].keys() | cluster["control_config"].keys():
+        yield f"The section hybrid of airflow_config is ours. Set {', '.join(f'airflow_{name}' for name in names)}."
+        return
+    if given := {name: cluster[name] for name in names if cluster[name]}:
+        cluster["config"]["hybrid"] = given
+    shared, control = cluster["config"], cluster["control_config"]
+    merged = {name: shared.get(name, {}) | control.get(name, {}) for name in shared.keys() | control.keys()}
+    for problem in (*timeouts.problems(shared), *timeouts.problems(merged)):
+        yield f"{problem} Change it, or lower airflow_longest_task or airflow_longest_outage."
 
 
 def _name(hosts: list[str]) -> str:
@@ -125,6 +140,10 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
         yield "airflow_kubernetes_workers needs a cluster. Set airflow_kubeconfig."
     if bool(cluster["registry_username"]) != bool(cluster["registry_password"]):
         yield "Set both airflow_registry_username and airflow_registry_password, or neither."
+    if bool(cluster["backup_bucket_key_id"]) != bool(cluster["backup_bucket_secret"]):
+        yield "Set both airflow_backup_bucket_key_id and airflow_backup_bucket_secret, or neither."
+    if cluster["backup_bucket"] and not cluster["backup_recipients"]:
+        yield "airflow_backup_bucket needs airflow_backup_recipients, or nobody could read it once the hosts are lost."
     for name in ("env", "config", "control_env", "control_config"):
         if len(settings.as_text(cluster[name])) > MOST_SETTINGS_BYTES:
             yield f"airflow_{name} is over {MOST_SETTINGS_BYTES} bytes. Put large content in a file beside the DAGs."

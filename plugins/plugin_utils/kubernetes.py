@@ -12,7 +12,7 @@ from kubernetes import client, config
 from urllib3.exceptions import HTTPError
 from yaml import YAMLError
 
-from .common import Json, PlanError, fingerprint
+from .common import Json, PlanError, fingerprint, refuse
 from .containers import HELM_RELEASE
 
 CHART = Path(__file__).resolve().parents[2] / "charts/airflow-hybrid"
@@ -85,6 +85,18 @@ class Kubernetes:
             if time.monotonic() > deadline:
                 raise PlanError(f"Kubernetes has not put a token in the Secret {TOKEN} of the namespace {namespace}.")
             time.sleep(0.5)
+
+    def uninstall(self, namespaces: Json, owner: Json, data: bool) -> bool:
+        """Returns whether anything was removed. The namespaces may hold users' own objects, so they are data."""
+        if not self._get("namespace", namespaces["namespace"]):
+            return False
+        refuse(self.problems(namespaces, owner))
+        installed = self._helm(namespaces["release_namespace"], "list", "--short", f"--filter=^{HELM_RELEASE}$")
+        self._helm(namespaces["release_namespace"], "uninstall", HELM_RELEASE, "--ignore-not-found")
+        for name in namespaces.values() if data else ():
+            if self._get("namespace", name):
+                client.CoreV1Api(self._api).delete_namespace(name, _request_timeout=20)
+        return bool(installed.strip()) or data
 
     def _token(self, namespace: str) -> str:
         secret = self._get("namespaced_secret", TOKEN, namespace) or {}

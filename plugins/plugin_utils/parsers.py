@@ -147,6 +147,19 @@ def airflow_url(value: object) -> str:
     return f"https://{host}{'' if port == 443 else f':{port}'}{parts.path.rstrip('/')}"
 
 
+def age_recipient(value: object) -> str:
+    """A private key pasted by mistake is never repeated in a message."""
+    if not (found := re.match(r"age1[a-z0-9]{58}$|ssh-(ed25519|rsa) [A-Za-z0-9+/=]+", text(value).strip())):
+        raise ValueError("must be a public key that begins with age1, ssh-ed25519 or ssh-rsa.")
+    return found[0]
+
+
+def bucket(value: object) -> Json:
+    if not (found := re.fullmatch(r"(https://[\w.:-]+)/([a-z0-9][a-z0-9._-]+)(?:/(.*))?", text(value).strip())):
+        raise ValueError("must be like https://s3.eu-west-1.amazonaws.com/BUCKET/FOLDER.")
+    return {"endpoint": found[1], "name": found[2], "prefix": f"{(found[3] or '').strip('/')}/".lstrip("/")}
+
+
 def requirement(value: object) -> str:
     try:
         Requirement(line := text(value).strip())

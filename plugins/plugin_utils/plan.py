@@ -5,14 +5,14 @@ from typing import TypedDict
 from urllib.parse import urlsplit
 
 from . import sizing
-from .common import Json, refuse, settings
+from .common import Json, limits, refuse, settings
 from .inventory import Inventory
 from .record import Record, Worker, load
 
 PORTS = {"internal": 8443, "registry": 5000, "database": 6432, "broker": 6379, "api": 8080}
 PACKAGES = {
-    "control": ["nginx", "docker-registry", "mmdebstrap"],
-    "database": ["postgresql", "pgbouncer", "python3-psycopg2", "sudo", "acl"],
+    "control": ["nginx", "docker-registry", "mmdebstrap", "logrotate"],
+    "database": ["postgresql", "pgbouncer", "python3-psycopg2", "sudo", "acl", "age", "logrotate"],
     "broker": ["redis-server"],
 }
 ASSUMED_FACTS = {"cores": 4, "memory": 8192}
@@ -23,6 +23,9 @@ class Plan(TypedDict):
     url: str
     path: str
     control: str
+    database: str
+    keepers: list[str]
+    """The hosts of this run that keep the secrets and the record."""
     addresses: dict[str, str]
     """Of the control, database and broker hosts."""
     ports: dict[str, int]
@@ -31,7 +34,7 @@ class Plan(TypedDict):
     workers: dict[str, Worker]
     sets: dict[str, Worker]
     kubernetes: Json | None
-    limits: sizing.Limits
+    limits: limits.Limits
     connections: sizing.Connections
     local_slots: int
     hosts: dict[str, Json]
@@ -59,10 +62,8 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
     control = reached.get(groups["control"][0])
     local_slots = 0 if celery else max(2, 2 * control["cores"]) if control else record["local_slots"]
     slots = sum(worker["concurrency"] * worker["replicas"] for worker in everyone if worker["state"] == "present")
-    limits = sizing.limits(slots + local_slots, cluster["kubernetes_max_pods"] if cluster["kubeconfig"] else 0)
-    if not celery:
-        # LocalExecutor starts a process for each unit of parallelism, so there it is the real limit.
-        limits["parallelism"] = local_slots + limits["pods"]
+    pods = cluster["kubernetes_max_pods"] if cluster["kubeconfig"] else 0
+    size = limits.limits(slots + local_slots, pods, local=not celery)
     namespace, registry = cluster["kubernetes_namespace"], f"{addresses['control']}:{PORTS['registry']}"
 
     return Plan(
@@ -70,6 +71,8 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
         url=url,
         path=urlsplit(url).path,
         control=groups["control"][0],
+        database=groups["database"][0],
+        keepers=list(dict.fromkeys([groups["control"][0], *(host for host in groups["database"] if host in reached)])),
         addresses=addresses,
         ports=PORTS | {"web": port},
         registry=registry,
@@ -79,8 +82,8 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
         kubernetes={"namespace": namespace, "release_namespace": f"{namespace}-system"}
         if cluster["kubeconfig"]
         else None,
-        limits=limits,
-        connections=sizing.connections(limits),
+        limits=size,
+        connections=sizing.connections(size),
         local_slots=local_slots,
         hosts={host: _host(host, inventory, known, registry) for host, known in reached.items()},
         missed=[
@@ -98,7 +101,7 @@ def offline(inventory: Inventory) -> Plan | None:
     return make(inventory, dict.fromkeys(inventory["hosts"], ASSUMED_FACTS), load(None))
 
 
-def _groups_of(host: str, inventory: Inventory) -> list[str]:
+def groups_of(host: str, inventory: Inventory) -> list[str]:
     return [group for group, members in inventory["groups"].items() if host in members]
 
 
@@ -110,7 +113,7 @@ def _workers(inventory: Inventory, facts: dict[str, Json | None], record: Record
     for host in inventory["groups"]["workers"]:
         asked, last = inventory["hosts"][host], record["workers"].get(host)
         if known := facts.get(host):
-            memory = asked["worker_memory"] or sizing.worker_memory(known["memory"], _groups_of(host, inventory))
+            memory = asked["worker_memory"] or sizing.worker_memory(known["memory"], groups_of(host, inventory))
             worker = Worker(
                 state=asked["worker_state"],
                 concurrency=asked["worker_concurrency"] or sizing.concurrency(known["cores"], memory),
@@ -138,10 +141,12 @@ def _sets(cluster: Json) -> dict[str, Worker]:
 
 
 def _host(host: str, inventory: Inventory, facts: Json, registry: str) -> Json:
-    groups = _groups_of(host, inventory)
+    groups = groups_of(host, inventory)
     if inventory["hosts"][host]["worker_state"] == "absent" and "workers" in groups:
         groups.remove("workers")
     packages = [package for group in groups for package in PACKAGES.get(group, [])]
+    if "database" in groups and inventory["cluster"]["backup_bucket"]:
+        packages.append("python3-boto3")
     docker = "control" in groups or "workers" in groups
     if docker and not facts.get("docker"):
         packages.append("docker.io")

@@ -42,12 +42,16 @@ class Record(TypedDict):
     commits: dict[str, list[str]]
     """For the DAGs and the inventory: the deployed commit, then its ancestors."""
     prepared: Json
+    encrypted_with: str | None
+    """A fingerprint of the Fernet key that all stored secrets use."""
     proved: str | None
     executors: list[str]
     scheduler: str | None
     workers: dict[str, Worker]
     sets: dict[str, Worker]
     local_slots: int
+    restoring: bool
+    """A restore has begun, and the database may not be the backup's yet."""
 
 
 def load(stored: Json | None) -> Record:
@@ -55,7 +59,7 @@ def load(stored: Json | None) -> Record:
     empty = Record(
         format=FORMAT, name=None, url=None, database=None, wiring=None, current=None, previous=None, history=[],
         rolled_back=[], commits={}, prepared={}, proved=None, executors=[], scheduler=None, workers={}, sets={},
-        local_slots=0,
+        local_slots=0, restoring=False, encrypted_with=None,
     )  # fmt: skip
     return cast("Record", {**empty, **(stored or {})})
 

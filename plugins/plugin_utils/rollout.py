@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypedDict
 
 from . import gate
-from .common import Json, fingerprint, roster, settings
+from .common import Json, fingerprint, roster, settings, timeouts
 from .containers import HELM_RELEASE, POD_RESOURCES, Container, Containers
 from .plan import Plan
 from .record import Record, Release
@@ -30,6 +30,9 @@ class Rollout(TypedDict):
     unproved: bool
     targets: list[Json]
     can_undo: bool
+    record_holding: Record | None
+    """Set when a running cluster's database is to be migrated."""
+    reencrypt: bool
     record_before: Record
     record_after: Record
     keep_images: list[str]
@@ -84,9 +87,18 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
     proof = fingerprint(control, after, chart, prepared)
     history = _history(record, release, previous, cluster.running)
 
-    before: Record = record | {"name": plan["name"], "prepared": prepared}
+    # An upgrade holds all tasks by their pools, and the keys change over last, so those two are recorded last.
+    upgrades = migrates and current is not None
+    first = {name: value for name, value in prepared.items() if not (upgrades and name == "pool_slots")}
+    fernet = fingerprint(cluster.kept["fernet_keys"][0])
+    holding: Record = record | {"prepared": {k: v for k, v in record["prepared"].items() if k != "pool_slots"}}
+
+    before: Record = record | {"name": plan["name"], "database": plan["database"], "prepared": first}
+    before["restoring"] = False
     before["proved"] = proof if record["proved"] == proof else None
     done: Record = before | {
+        "prepared": prepared,
+        "encrypted_with": fernet,
         "url": plan["url"],
         "wiring": wiring(plan),
         "current": release,
@@ -120,10 +132,10 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         migration=containers.migration(),
         prepare={
             name: value if name == "pool_slots" else True
-            for name, value in prepared.items()
-            if value != record["prepared"].get(name)
+            for name, value in first.items()
+            if value != record["prepared"].get(name) and not (upgrades and name == "schema")
         },
-        at_risk={"removed": removed, "local": stops_local} if removed or stops_local else None,
+        at_risk={"removed": removed, "local": stops_local} if (removed or stops_local) and not upgrades else None,
         parse_first=current is None or migrates,
         dags=sorted(release["report"]["dags"]),
         roster_before={"format": 1, "workers": _with_standby(cluster.published, generations)},
@@ -131,6 +143,8 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         unproved=record["proved"] != proof,
         targets=_targets(plan, after, cluster.published),
         can_undo=current is not None and is_new and current["report"]["schema"] in {None, prepared["schema"]},
+        record_holding=holding if upgrades else None,
+        reencrypt=len(cluster.kept["fernet_keys"]) > 1 and record["encrypted_with"] != fernet,
         record_before=before,
         record_after=done,
         keep_images=[kept["image"] for kept in (release, previous) if kept],
@@ -174,8 +188,13 @@ def _chart(
     logins: list[Json],
 ) -> Json:
     releases = [containers, *([replace(containers, shared=previous["shared"])] if previous else [])]
+    # A pod that was made just before a rotation is still to mount its Secret.
+    for old in containers.kept.get("retired", [])[-1:]:
+        passwords = containers.kept["passwords"] | {"log-writer": old["log-writer"]}
+        releases.append(replace(containers, kept=containers.kept | {"passwords": passwords}))
     return {
         "registryLogins": logins,
+        "timeouts": {"longestTask": timeouts.patience(containers.shared["config"]).longest_task},
         "tasks": {
             "namespace": (plan["kubernetes"] or {})["namespace"],
             "maxPods": plan["limits"]["pods"],
@@ -188,13 +207,17 @@ def _chart(
                 name: {
                     "generation": generation,
                     "replicas": plan["sets"][name]["replicas"],
-                    "memory": f"{plan['sets'][name]['memory']}Mi",
+                    "resources": _resources(plan["sets"][name]["memory"]),
                     **container,
                 }
                 for name, (generation, container) in sets.items()
             },
         },
     }
+
+
+def _resources(memory: int) -> Json:
+    return {"requests": {"cpu": "100m", "memory": f"{memory}Mi"}, "limits": {"memory": f"{memory}Mi"}}
 
 
 def _history(record: Record, release: Release, previous: Release | None, running: list[str]) -> list[Json]:

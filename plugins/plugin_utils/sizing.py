@@ -1,6 +1,8 @@
-"""The arithmetic: what a worker can carry, and every limit that must follow the total."""
+"""The arithmetic: what a worker can carry, and the database connections that follow the total."""
 
 from typing import TypedDict
+
+from .common import limits
 
 # MiB. Two generations of a worker share one limit while the older drains.
 WORKER_OVERHEAD = 768
@@ -11,15 +13,6 @@ NEIGHBOURS = {"control": 3072, "database": 1024, "broker": 256}
 MAX_CONNECTIONS = 200
 RESERVED_CONNECTIONS = 15
 MIGRATION_POOL = 5
-
-
-class Limits(TypedDict):
-    slots: int
-    pods: int
-    default_pool: int
-    parallelism: int
-    max_active_tasks_per_dag: int
-    sql_alchemy_pool_size: int
 
 
 class Connections(TypedDict):
@@ -41,21 +34,7 @@ def concurrency(cores: int, memory: int) -> int:
     return max(1, min(4 * cores, (memory - WORKER_OVERHEAD) // SLOT_MEMORY))
 
 
-def limits(slots: int, pods: int) -> Limits:
-    # Queued tasks count against these limits too, so each leaves room for as many to wait as to run.
-    default_pool = max(128, 2 * (slots + pods))
-    return Limits(
-        slots=slots,
-        pods=pods,
-        default_pool=default_pool,
-        # Above the default pool, so that a full one holds up neither other pools nor the proof run.
-        parallelism=2 * default_pool,
-        max_active_tasks_per_dag=max(16, slots + pods),
-        sql_alchemy_pool_size=min(5 + (slots + pods) // 128 * 5, 30),
-    )
-
-
-def connections(size: Limits) -> Connections:
+def connections(size: limits.Limits) -> Connections:
     return Connections(
         # One for each slot of up to three generations, and room for the control components.
         clients=1000 + 3 * size["slots"],

@@ -1,9 +1,10 @@
 """The status table: what runs, held against the record and the roster."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from .common import Json
+from .common import Json, certificates
 from .inventory import Inventory
 from .record import Record, Worker
 from .report import table
@@ -32,7 +33,7 @@ def _digest(image: str) -> str:
 
 
 def describe(
-    inventory: Inventory, facts: dict[str, Json | None], record: Record, roster: Json, live: Json
+    inventory: Inventory, facts: dict[str, Json | None], record: Record, roster: Json, live: Json, kept: Json
 ) -> tuple[str, list[str]]:
     """The table, and each thing in it that is not well."""
     if not (current := record["current"]):
@@ -53,6 +54,8 @@ def describe(
         rows.append(
             Row("", "pods", "", slots=", ".join(f"{n} {phase}" for phase, n in sorted(live["pods"].items())) or "none")
         )
+
+    rows += _safety(inventory, facts, kept)
 
     problems = [f"{row.host}: {row.component} is {row.health}." for row in rows if row.health not in {"", *WELL}]
     problems += [f"The {name} could not be read: {why}" for name, why in live.get("failures", {}).items()]
@@ -76,6 +79,21 @@ def _services(inventory: Inventory, facts: dict[str, Json | None], image: str) -
                 health = "down" if not container["active"] else "skewed" if container["image"] != image else health
                 yield Row(host, name, health, _digest(container["image"]))
             yield from (Row(host, name, "healthy" if name in known["active"] else "down") for name in services)
+
+
+def _safety(inventory: Inventory, facts: dict[str, Json | None], kept: Json) -> Iterator[Row]:
+    now, groups = datetime.now(UTC), inventory["groups"]
+    for host in dict.fromkeys([*groups["control"], *groups["database"]]):
+        if known := facts.get(host):
+            newest = max((path.rpartition("/")[2][:16] for path in known["backups"]), default="")
+            fresh = newest > f"{now - timedelta(hours=26):%Y%m%dT%H%M%SZ}"
+            health = "failing" if known["backup_failed"] else "healthy" if fresh else "overdue"
+            yield Row(host, "backup", health, slots=f"newest {newest or 'none'}")
+            if known["logs_refused"]:
+                yield Row(host, "log store", "out of disk space")
+    end = min(map(certificates.expiry, (kept["ca"], *kept["certificates"].values())))
+    health = "healthy" if end - now > timedelta(days=90) else "near its end. Run site.yml"
+    yield Row(groups["control"][0], "certificate", health, slots=f"until {end:%F}")
 
 
 def _worker(host: str, state: str, known: Json | None, listed: Json | None, consumers: Json | None) -> Iterator[Row]:

@@ -15,7 +15,7 @@ class Variable:
     default: Any
     means: str
     per_host: bool = False
-    path: Literal["file", "folder"] | None = None
+    path: Literal["file", "folder", "any"] | None = None
 
 
 SET_FIELDS: dict[str, p.Parser] = {
@@ -50,7 +50,8 @@ def _broker_engine(value: object) -> str:
 
 _REPOSITORY = r"[a-z0-9][a-z0-9.-]*(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)+"
 _requirements = p.list_of(p.requirement, separator=r"\n")
-_seconds = p.number(0, 7 * 24 * 3600)
+DAY = 24 * 3600
+_seconds = p.number(0, 7 * DAY)
 
 SECTIONS: dict[str, dict[str, Variable]] = {
     "The cluster": {
@@ -75,7 +76,15 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "kubernetes_max_pods": Variable(p.number(1, 5000), 32, "The quota of task pods. Further pod tasks wait."),
         "kubernetes_workers": Variable(worker_sets, {}, "Celery workers in the cluster, as `{name: {replicas, queues, concurrency, memory}}`. A set defaults to 1 replica with 4 slots."),
     },
+    "Faults and retention": {
+        "longest_task": Variable(p.number(60, 20 * DAY), None, "Seconds that a task may run, and may wait for a slot. By default 7 days."),
+        "longest_outage": Variable(p.number(30, DAY), None, "Seconds for which a task outlasts an absent API server or database. By default 600. A lost worker's tasks fail a minute after that."),
+        "pod_pending_timeout": Variable(p.number(10, DAY), None, "Seconds after which a pod that cannot start fails its task. By default 900."),
+        "retention_days": Variable(p.number(1, 36500), None, "Delete run history and task logs after this many days. By default nothing is deleted."),
+    },
     "The image": {
+        "version": Variable(p.matching(r"3\.[0-9]+\.[0-9]+", "an Airflow 3 version such as 3.3.2"), "3.3.2", "The Airflow version: one of those in `images/locks`."),
+        "lock_file": Variable(p.text, None, "A lock from `make lock-airflow`, in place of `airflow_version`.", path="file"),
         "dags_dir": Variable(p.text, None, "The folder of DAGs.", path="folder"),
         "plugins_dir": Variable(p.text, None, "The folder of plugins.", path="folder"),
         "requirements": Variable(_requirements, [], "More Python packages."),
@@ -103,11 +112,24 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "jwt_secret": Variable(p.key, None, "Signs the tokens of users and tasks."),
         "secret_key": Variable(p.key, None, "Signs the login cookie."),
     },
+    "Backups": {
+        "backup_recipients": Variable(p.list_of(p.age_recipient, separator=r"[,\n]"), [], "Your own public keys, from `age-keygen` or of SSH. Each backup is encrypted to them."),
+        "backup_keep": Variable(p.number(1, 1000), 7, "How many nightly backups the hosts keep, and as many of each other kind."),
+        "backup_dir": Variable(p.text, None, "Where `backup.yml` puts its file. By default `backups`, beside the inventory's folder.", path="any"),
+        "backup_bucket": Variable(p.bucket, None, "An S3-compatible bucket that gets each nightly backup, as `https://HOST/BUCKET/FOLDER`."),
+        "backup_bucket_region": Variable(p.label, "us-east-1", "Its region."),
+        "backup_bucket_key_id": Variable(p.password, None, "Its access key. By default the database host's cloud identity."),
+        "backup_bucket_secret": Variable(p.password, None, "That key's secret."),
+    },
     "One run": {
         "force": Variable(p.boolean, False, "Deploy an older commit, or a release that was rolled back."),
         "skip_checks": Variable(p.boolean, False, "For an emergency: go on despite the gate, and run no proof."),
-        "release_wait": Variable(_seconds, 600, "Seconds that a release waits for tasks that it would kill."),
+        "release_wait": Variable(_seconds, 600, "Seconds that a release waits for tasks that it would kill, and an upgrade for all tasks."),
         "proof_timeout": Variable(_seconds, 300, "Seconds that the proof run may take."),
+        "restore_from": Variable(p.text, None, "For `restore.yml`: a file, or the name of a backup on the hosts. By default the newest there."),
+        "backup_identity": Variable(p.text, None, "For `restore.yml`: the file with your private key, when the hosts have lost their own."),
+        "restore_overwrite": Variable(p.boolean, False, "For `restore.yml`: replace a live database."),
+        "uninstall_data": Variable(p.boolean, False, "For `uninstall.yml`: also delete the database, logs, backups, secrets and namespaces."),
         "plan_file": Variable(p.text, None, "Where `plan.yml` also writes the plan, as JSON without secrets."),
     },
 }  # fmt: skip

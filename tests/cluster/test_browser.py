@@ -18,7 +18,7 @@ def test_a_person_logs_in_triggers_the_dag_and_reads_the_pods_log(airflow, clust
         "--disable-quic",
     ]
     chromium = shutil.which("chromium")
-    assert chromium, "Run: python -m lab browser"
+    assert chromium, "Run: python -m lab testing"
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium, args=flags).new_page(locale="en-US")

@@ -4,18 +4,14 @@ import base64
 import io
 import json
 import re
-import socket
-import subprocess
 import threading
 import zipfile
-from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import docker
 import pytest
 
-from lab import hosts as lab_hosts
-from lab.machine import LOCAL, NAME
+from lab.machine import NAME
 from lab.network import GATEWAY
 from tests.support import hosts
 
@@ -102,26 +98,10 @@ def test_packages_come_from_every_source_and_a_dag_release_moves_none(draft, ind
     assert in_image("cat /opt/airflow/installed.txt") == installed
 
 
-@contextmanager
-def registry_on_loopback():
-    """Docker trusts a registry on the loopback address, so this machine needs no copy of the lab's CA."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    options = ["-i", lab_hosts.KEY, "-o", f"UserKnownHostsFile={LOCAL}/known_hosts", "-N"]
-    with subprocess.Popen(
-        ["ssh", *options, "-L", f"127.0.0.1:{port}:127.0.0.1:5000", f"root@{hosts.CONTROL_ADDRESS}"]
-    ) as ssh:
-        try:
-            yield f"127.0.0.1:{port}"
-        finally:
-            ssh.terminate()
-
-
 def test_an_image_baked_without_a_cluster_is_promoted_by_digest(draft, secrets, airflow, markers, tmp_path):
     engine = docker.from_env(timeout=300)
     version = draft.change_code()
-    with registry_on_loopback() as registry:
+    with hosts.registry_on_loopback() as registry:
         settings = {
             "airflow_dags_dir": str(draft.dags),
             "airflow_base_image": engine.images.list(NAME)[0].tags[0],

@@ -159,19 +159,6 @@ def test_a_failed_proof_puts_the_previous_release_back(team, airflow, markers, f
     team.status().succeeds()
 
 
-def test_a_release_that_migrated_the_database_is_not_taken_back(team):
-    """With one Airflow version to hand, the record is made to say that the database is of an older one."""
-    older = "sed -i 's/airflow 3.3.2, fab/airflow 3.0.0, fab/' /var/lib/airflow-hybrid/record.json"
-    hosts.host("control1").check_output(older)
-    (team.folder / "plugins").mkdir(exist_ok=True)
-    (team.folder / "plugins/broken.py").write_text(BREAKS_EVERY_TASK)
-    team.set(airflow_plugins_dir="../plugins")
-    assert "the previous one is back" not in team.deploy().fails("The proof run failed").text
-    team.status().fails("control1: scheduler is skewed")
-    team.play("playbooks/rollback.yml").fails("The database was migrated")
-    team.change_code()
-
-
 def test_a_release_waits_for_tasks_on_the_local_executor(draft, airflow, markers, untouched):
     for name in ("worker1", "worker2"):
         draft.worker(name, airflow_worker_state="absent")

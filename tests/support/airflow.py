@@ -1,5 +1,6 @@
 """Airflow as a user sees it: through its REST API."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import quote
@@ -10,16 +11,16 @@ from tests.support.waiting import eventually
 
 
 class Airflow:
-    def __init__(self, url, password, ca_file):
+    def __init__(self, url, password, ca_file, user="admin"):
         self.url, self.password, self.ca_file = url, password, str(ca_file)
-        login = {"username": "admin", "password": password}
+        login = {"username": user, "password": password}
         answer = requests.post(f"{url}/auth/token", json=login, verify=self.ca_file, timeout=60)
         answer.raise_for_status()
-        self._headers = {"Authorization": f"Bearer {answer.json()['access_token']}", "Accept": "application/json"}
+        self.headers = {"Authorization": f"Bearer {answer.json()['access_token']}", "Accept": "application/json"}
 
     def call(self, method, path, body=None):
         url = f"{self.url}/api/v2{path}"
-        answer = requests.request(method, url, json=body, headers=self._headers, verify=self.ca_file, timeout=60)
+        answer = requests.request(method, url, json=body, headers=self.headers, verify=self.ca_file, timeout=60)
         assert answer.ok, f"{method} {path}: {answer.status_code} {answer.text}"
         return answer.json() if answer.content else None
 
@@ -30,6 +31,10 @@ class Airflow:
     def trigger(self, dag, **conf):
         answer = self.call("POST", f"/dags/{dag}/dagRuns", {"logical_date": None, "conf": conf})
         return Run(self, dag, answer["dag_run_id"])
+
+    def answers(self):
+        with suppress(AssertionError, requests.RequestException):
+            return self.call("GET", "/pools")
 
     def run(self, dag, **conf):
         return self.trigger(dag, **conf).succeeds()

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import time
 from contextlib import contextmanager
@@ -15,7 +16,7 @@ from lab import hosts
 from lab.machine import CHECKOUT, LOCAL
 from tests.support.waiting import eventually
 
-CONTROL_ADDRESS = "172.29.77.10"
+CONTROL_ADDRESS, NODE_ADDRESS = "172.29.77.10", "172.29.77.100"
 
 
 def host(name):
@@ -39,24 +40,42 @@ def running(*names):
 
 
 @contextmanager
-def engine_of(address, folder):
-    """A client for the Docker that runs inside a host."""
-    socket = folder / f"{address}.sock"
-    options = [
-        "-i",
-        hosts.KEY,
-        "-o",
-        f"UserKnownHostsFile={LOCAL}/known_hosts",
-        "-N",
-        "-L",
-        f"{socket}:/run/docker.sock",
-    ]
+def _tunnel(address, forward, is_open):
+    options = ["-i", hosts.KEY, "-o", f"UserKnownHostsFile={LOCAL}/known_hosts", "-N", "-L", forward]
     with subprocess.Popen(["ssh", *options, f"root@{address}"]) as tunnel:
         try:
-            eventually(socket.exists, "the tunnel")
-            yield docker.DockerClient(f"unix://{socket}")
+            eventually(is_open, "the tunnel")
+            yield
         finally:
             tunnel.terminate()
+
+
+@contextmanager
+def engine_of(address, folder):
+    """A client for the Docker that runs inside a host."""
+    path = folder / f"{address}.sock"
+    with _tunnel(address, f"{path}:/run/docker.sock", path.exists):
+        yield docker.DockerClient(f"unix://{path}")
+
+
+def listens(address, port):
+    with socket.socket() as probe:
+        return probe.connect_ex((address, port)) == 0
+
+
+@contextmanager
+def on_loopback(address, target):
+    """A port of this machine that leads, through a host, to HOST:PORT."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    with _tunnel(address, f"127.0.0.1:{port}:{target}", lambda: listens("127.0.0.1", port)):
+        yield f"127.0.0.1:{port}"
+
+
+def registry_on_loopback():
+    """Docker trusts a registry on the loopback address, so this machine needs no copy of the lab's CA."""
+    return on_loopback(CONTROL_ADDRESS, "127.0.0.1:5000")
 
 
 @dataclass
@@ -87,15 +106,22 @@ class Outcome:
         return self
 
 
-def ansible_playbook(*arguments, cwd=CHECKOUT, env=None):
-    # Molecule's own Ansible settings are not a user's.
-    clean = {name: value for name, value in os.environ.items() if not name.startswith(("ANSIBLE_", "MOLECULE_"))}
+def users_environment():
+    """Molecule's own Ansible settings are not a user's."""
+    return {name: value for name, value in os.environ.items() if not name.startswith(("ANSIBLE_", "MOLECULE_"))}
+
+
+def ansible_playbook(*arguments, **options):
+    return command("ansible-playbook", *arguments, **options)
+
+
+def command(*words, cwd=CHECKOUT, env=None, stdin=""):
     started = time.monotonic()
     result = subprocess.run(
-        ["ansible-playbook", *map(str, arguments)],
+        list(map(str, words)),
         cwd=cwd,
-        env=clean | (env or {}),
-        stdin=subprocess.DEVNULL,
+        env=users_environment() | (env or {}),
+        input=stdin,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

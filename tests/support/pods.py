@@ -10,14 +10,13 @@ from tests.support.waiting import eventually
 
 
 class Cluster:
-    namespace = "airflow-tasks"
-
-    def __init__(self):
+    def __init__(self, namespace="airflow-tasks"):
+        self.namespace = namespace
         self.api = config.new_client_from_config(str(LOCAL / "kubeconfig"))
         self.core = client.CoreV1Api(self.api)
 
-    def pods(self, namespace=namespace):
-        return {pod.metadata.name: pod for pod in self.core.list_namespaced_pod(namespace).items}
+    def pods(self, namespace=None):
+        return {pod.metadata.name: pod for pod in self.core.list_namespaced_pod(namespace or self.namespace).items}
 
     @contextmanager
     def recording(self):

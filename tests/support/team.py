@@ -24,7 +24,10 @@ class Team:
         team = cls(folder)
         shutil.copytree(CHECKOUT / "inventories/lab", folder / "inventory")
         shutil.copytree(CHECKOUT / "tests/dags/helpers", team.dags / "helpers", ignore=shutil.ignore_patterns("*.pyc"))
-        for source in ("tests/dags/held.py", "tests/releases/dags/load.py", "examples/dags/hybrid_routing.py"):
+        shutil.copytree(
+            CHECKOUT / "tests/team-dags", team.dags, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__*")
+        )
+        for source in ("tests/dags/held.py", "examples/dags/hybrid_routing.py"):
             shutil.copy(CHECKOUT / source, team.dags)
         team.git("init", "--quiet")
         team.set(airflow_dags_dir="../dags", airflow_worker_concurrency=2, lab_dir=str(LOCAL))

@@ -1,7 +1,4 @@
 ---
-registryLogins:
-  - {registry: registry.example.com, username: pull, password: example}
-hosted:
-  cluster: {name: example, id: "0123"}
-  taskSettings:
-    airflow-settings-1: {settings.json: "{}"}
+image:
+  repository: registry.example.com/team/airflow
+  digest: sha256:aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa

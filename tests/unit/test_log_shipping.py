@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid import log_spool
 from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.control import Refused
-from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.log_store import LogStore
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.log_store import LogStore, WebDav
 
 
 class FlakyControl:
@@ -34,7 +34,7 @@ class FlakyControl:
 def test_each_line_arrives_once_and_whole(lines, data):
     control, rest = FlakyControl(), "".join(f"{line}\n" for line in lines).encode()
     with tempfile.TemporaryDirectory() as folder:
-        log, spool = Path(folder, "run@1/attempt=1.log"), log_spool.Spool(LogStore(control), Path(folder))
+        log, spool = Path(folder, "run@1/attempt=1.log"), log_spool.Spool(LogStore(WebDav(control)), Path(folder))
         log.parent.mkdir()
         with log.open("ab", buffering=0) as file:
             while rest:
@@ -44,11 +44,11 @@ def test_each_line_arrives_once_and_whole(lines, data):
         control.fault = None
         spool.send(log, finished=True)
         assert list(log.parent.iterdir()) == []
-    assert [line for stream in LogStore(control).streams("run@1/attempt=1.log") for line in stream] == lines
+    assert [line for stream in LogStore(WebDav(control)).streams("run@1/attempt=1.log") for line in stream] == lines
 
 
 def test_a_resumed_task_and_its_trigger_share_the_first_log(tmp_path):
-    store = LogStore(FlakyControl())
+    store = LogStore(WebDav(FlakyControl()))
     for name, text in [
         ("attempt=1.log", "start"),
         ("attempt=1.log.trigger.7.log", "wait"),

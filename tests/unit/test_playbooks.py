@@ -89,5 +89,6 @@ def test_the_example_inventory_is_valid_and_short(tmp_path):
     assert len((CHECKOUT / "inventories/example/hosts.yml").read_text().splitlines()) <= 30
 
 
-def test_the_variable_reference_is_current():
-    assert (CHECKOUT / "docs/variables.md").read_text() == reference.page(), "Run: make docs"
+@pytest.mark.parametrize("name", reference.FILES)
+def test_the_generated_files_are_current(name):
+    assert (CHECKOUT / name).read_text() == reference.FILES[name](), "Run: make docs"

@@ -2,20 +2,46 @@
 {{- range .Values.registryLogins }}
 {{- $_ := set $auths .registry (dict "auth" (printf "%s:%s" .username .password | b64enc)) }}
 {{- end }}
-{{- /* Task pods and workers run as accounts that can pull the image and do nothing else. */}}
-{{- range $account, $namespace := dict "task" .Values.tasks.namespace "worker" .Release.Namespace }}
+{{- $here := .Release.Namespace }}
+{{- $accounts := dict "scheduler" $here "worker" $here }}
+{{- if not .Values.hosted }}
+{{- $accounts = merge $accounts (dict "control" $here "services" $here "keys" $here) }}
+{{- end }}
+{{- if .Values.tasks.enabled }}
+{{- $_ := set $accounts "task" (include "hybrid.taskNamespace" .) }}
+{{- end }}
+{{- /* Each can pull the images. Only the scheduler and the keys Job may do more. */}}
+{{- range $account, $namespace := $accounts }}
 ---
 apiVersion: v1
 kind: ServiceAccount
-{{ include "metadata" (list $ $account $namespace) }}
+{{ include "hybrid.metadata" (list $ $account $namespace) }}
+  {{- with get $.Values.serviceAccounts $account }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
 automountServiceAccountToken: false
 imagePullSecrets:
   - name: {{ $.Release.Name }}-pull
+  {{- range $.Values.pullSecrets }}
+  - name: {{ quote . }}
+  {{- end }}
+{{- end }}
+{{- range values $accounts | uniq | sortAlpha }}
 ---
 apiVersion: v1
 kind: Secret
-{{ include "metadata" (list $ "pull" $namespace) }}
+{{ include "hybrid.metadata" (list $ "pull" .) }}
 type: kubernetes.io/dockerconfigjson
 data:
   .dockerconfigjson: {{ dict "auths" $auths | toJson | b64enc }}
+{{- end }}
+{{- if .Values.hosted }}
+---
+# For a scheduler on a host. A token in a Secret lasts until that is deleted. Many clusters end a requested one after a day.
+apiVersion: v1
+kind: Secret
+{{ include "hybrid.metadata" (list . "scheduler") }}
+  annotations:
+    kubernetes.io/service-account.name: {{ .Release.Name }}-scheduler
+type: kubernetes.io/service-account-token
 {{- end }}

@@ -1,46 +1,56 @@
-{{- $namespace := .Values.tasks.namespace }}
-{{- if eq $namespace .Release.Namespace }}
-{{- fail "tasks.namespace must not be the release's namespace: a task could mount the scheduler's token there." }}
-{{- end }}
+{{- if .Values.tasks.enabled }}
+{{- $namespace := include "hybrid.taskNamespace" . }}
+{{- if .Values.tasks.createNamespace }}
 apiVersion: v1
 kind: Namespace
 metadata:
   name: {{ $namespace | quote }}
   labels:
-    {{- include "labels" . | nindent 4 }}
-    airflow-hybrid/cluster: {{ .Values.hosted.cluster.name | quote }}
-    airflow-hybrid/cluster-id: {{ .Values.hosted.cluster.id | quote }}
+    {{- include "hybrid.labels" . | nindent 4 }}
+    {{- with .Values.hosted.cluster }}
+    airflow-hybrid/cluster: {{ .name | quote }}
+    airflow-hybrid/cluster-id: {{ .id | quote }}
+    {{- end }}
     pod-security.kubernetes.io/enforce: restricted
+  annotations:
+    # Users keep volumes and Secrets for their tasks here.
+    helm.sh/resource-policy: keep
+{{- end }}
 ---
 apiVersion: v1
 kind: ResourceQuota
-{{ include "metadata" (list . "tasks" $namespace) }}
+{{ include "hybrid.metadata" (list . "tasks" $namespace) }}
 spec:
   hard:
     pods: {{ .Values.tasks.maxPods | int | quote }}
 ---
 apiVersion: v1
 kind: LimitRange
-{{ include "metadata" (list . "tasks" $namespace) }}
+{{ include "hybrid.metadata" (list . "tasks" $namespace) }}
 spec:
   limits:
     - type: Container
-      defaultRequest: {{- toYaml .Values.tasks.resources.requests | nindent 8 }}
-      default: {{- toYaml .Values.tasks.resources.limits | nindent 8 }}
+      defaultRequest: {{ toJson (.Values.tasks.resources.requests | default dict) }}
+      default: {{ toJson (.Values.tasks.resources.limits | default dict) }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
-{{ include "metadata" (list . "deny-ingress" $namespace) }}
+{{ include "hybrid.metadata" (list . "deny-ingress" $namespace) }}
 spec:
   podSelector: {}
   policyTypes: [Ingress]
-{{- range $name, $files := .Values.hosted.taskSettings }}
+{{- $secrets := .Values.hosted.taskSettings }}
+{{- if not .Values.hosted }}
+{{- $secrets = dict (printf "%s-settings" .Release.Name) (include "hybrid.settings" (dict "root" . "parts" list) | fromJson).files }}
+{{- end }}
+{{- range $name, $files := $secrets }}
 ---
 apiVersion: v1
 kind: Secret
 metadata:
   name: {{ $name }}
   namespace: {{ $namespace | quote }}
-  labels: {{- include "labels" $ | nindent 4 }}
-{{ include "files" $files }}
+  labels: {{- include "hybrid.labels" $ | nindent 4 }}
+{{ include "hybrid.files" $files }}
+{{- end }}
 {{- end }}

@@ -1,62 +1,37 @@
-{{- range $set, $worker := .Values.hosted.workers }}
+{{- $v := .Values }}
+{{- $sets := include "hybrid.sets" . | fromJson }}
+{{- range $name, $set := $sets }}
+{{- $worker := dict "name" $name "generation" $name "concurrency" .concurrency "queues" .queues "roster" false }}
+{{- $wiring := include "hybrid.settings" (dict "root" $ "parts" (list "celery" "log-writer") "own" (dict "worker" $worker)) | fromJson }}
+{{- $_ := set (merge $set $wiring (dict "image" (include "hybrid.image" $))) "pod" (mergeOverwrite (deepCopy $v.pod) .pod) }}
+{{- end }}
+{{- range $name, $set := $v.hosted.workers }}
+{{- $_ := set $sets $name (merge (dict "secret" (printf "worker-%s-%s" $name .generation) "pod" dict "autoscaling" dict) $set) }}
+{{- end }}
+
+{{- range $set, $it := $sets }}
 {{- $name := printf "worker-%s" $set }}
+{{- $_ := set (merge $it (dict "name" $name "args" (list "worker") "account" "worker")) "root" $ }}
 ---
-apiVersion: v1
-kind: Secret
-{{ include "metadata" (list $ (printf "%s-%s" $name $worker.generation) $.Release.Namespace) }}
-{{ include "files" $worker.files }}
+{{ include "hybrid.secret" $it }}
 ---
 apiVersion: apps/v1
 kind: Deployment
-{{ include "metadata" (list $ $name $.Release.Namespace) }}
+{{ include "hybrid.metadata" (list $ $name) }}
 spec:
-  replicas: {{ $worker.replicas | int }}
+  {{- if not .autoscaling.enabled }}
+  replicas: {{ .replicas | int }}
+  {{- end }}
   selector:
-    matchLabels:
-      app.kubernetes.io/instance: {{ $.Release.Name }}
-      app.kubernetes.io/component: {{ $name }}
+    matchLabels: {{- include "hybrid.selector" (list $ $name) | nindent 6 }}
+  # All at once where there is room, so that two images take tasks only briefly.
+  strategy:
+    rollingUpdate: {maxSurge: 100%, maxUnavailable: 25%}
   template:
-    metadata:
-      labels:
-        {{- include "labels" $ | nindent 8 }}
-        app.kubernetes.io/component: {{ $name }}
-    spec:
-      serviceAccountName: {{ $.Release.Name }}-worker
-      enableServiceLinks: false
-      # A replaced worker takes nothing new, and has a week to finish its tasks.
-      terminationGracePeriodSeconds: 604800
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 50000
-        runAsGroup: 50000
-        fsGroup: 50000
-        seccompProfile: {type: RuntimeDefault}
+    {{- include "hybrid.pod" $it | nindent 4 }}
+      # A replaced worker takes nothing new and finishes its tasks. A rollout does not wait for that.
+      terminationGracePeriodSeconds: {{ $v.timeouts.longestTask | int }}
       containers:
-        - name: worker
-          image: {{ $worker.image | quote }}
-          args: [worker]
-          resources:
-            requests: {cpu: 100m, memory: {{ $worker.memory }}}
-            limits: {memory: {{ $worker.memory }}}
-          readinessProbe:
-            exec:
-              command: [grep, --quiet, '"problem": ""', /run/airflow/status.json]
-            periodSeconds: 2
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
-          volumeMounts:
-            - {name: settings, mountPath: /etc/airflow-hybrid, readOnly: true}
-            - {name: tmp, mountPath: /tmp}
-            - {name: home, mountPath: /home/airflow}
-            - {name: spool, mountPath: /var/spool/airflow}
-            - {name: status, mountPath: /run/airflow}
-      volumes:
-        - name: settings
-          secret: {secretName: {{ $.Release.Name }}-{{ $name }}-{{ $worker.generation }}, defaultMode: 0440}
-        - {name: tmp, emptyDir: {}}
-        - {name: home, emptyDir: {}}
-        - {name: spool, emptyDir: {}}
-        - {name: status, emptyDir: {}}
+        - {{- include "hybrid.container" $it | nindent 10 }}
+          {{- include "hybrid.probes" $ | nindent 10 }}
 {{- end }}

@@ -18,6 +18,7 @@
   airflow_hybrid.cluster.service:
     name: postgresql@{{ database_folder | basename }}-main
     files: ["{{ database_folder }}/main/conf.d/airflow.conf"]
+    revive: true
     listens: "5432"
 
 - name: Make the roles and databases

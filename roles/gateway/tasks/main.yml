@@ -1,11 +1,13 @@
 ---
-- name: Make the log store's folder
+# Backups are encrypted, and readable so that Ansible can fetch one as a stream.
+- name: Make the folders for logs and backups
   ansible.builtin.file:
-    path: /var/lib/airflow-hybrid/logs
+    path: /var/lib/airflow-hybrid/{{ item.key }}
     state: directory
     owner: www-data
     group: www-data
-    mode: "0700"
+    mode: "{{ item.value }}"
+  loop: "{{ {'logs': '0700', 'backup-copies': '0755'} | dict2items }}"
 
 - name: Write the log store's logins
   ansible.builtin.copy:
@@ -15,11 +17,30 @@
     mode: "0640"
   diff: false
 
+- name: Set how long logs are kept
+  ansible.builtin.template:
+    src: tmpfiles.conf.j2
+    dest: /etc/tmpfiles.d/airflow-logs.conf
+    mode: "0644"
+
+- name: Install the disk guard
+  ansible.builtin.copy:
+    src: "{{ item | basename }}"
+    dest: "{{ item | dirname }}/"
+    mode: "0644"
+  loop: &guard [/usr/local/lib/airflow-hybrid/log_guard.py, /etc/systemd/system/airflow-log-guard.service]
+
+- name: Run the disk guard
+  airflow_hybrid.cluster.service:
+    name: airflow-log-guard
+    files: *guard
+
 - name: Put nginx in front of Airflow and the log store
   ansible.builtin.template:
     src: nginx.conf.j2
     dest: /etc/nginx/conf.d/airflow.conf
-    mode: "0644"
+    mode: "0600"
+  diff: false
 
 - name: Run nginx
   airflow_hybrid.cluster.service:

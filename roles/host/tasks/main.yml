@@ -9,7 +9,7 @@
 # Before anything uses them, so that an interrupted run finds the same ones again.
 - name: Keep a new cluster's secrets
   ansible.builtin.import_tasks: secrets.yml
-  when: "'control' in host_plan.groups and not plan_stored.secrets"
+  when: inventory_hostname in plan_site.plan.keepers and not plan_survey.host.secrets
 
 - name: Mark the host as this cluster's
   ansible.builtin.copy:

@@ -1,5 +1,5 @@
 ---
-- name: Keep the secrets on the control host
+- name: Keep the secrets on this host
   ansible.builtin.copy:
     content: "{{ plan_site.secrets | to_nice_json }}"
     dest: /var/lib/airflow-hybrid/secrets.json

@@ -3,4 +3,5 @@
 plan_needs_hosts: true
 plan_needs_files: true
 plan_purpose: deploy
+plan_rotate: false
 plan_health: false

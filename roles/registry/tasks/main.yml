@@ -21,14 +21,15 @@
   ansible.builtin.file:
     path: /etc/nginx/sites-enabled/default
     state: absent
-  when: not plan_stored.record
+  when: "'nginx' in plan_site.plan.hosts[inventory_hostname].missing_packages or not plan_stored.record"
 
-- name: Write the control host's certificate
+- name: Write the control host's certificates
   ansible.builtin.copy:
-    content: "{{ plan_site.tls.control }}"
-    dest: /etc/nginx/airflow.pem
+    content: "{{ plan_site.tls[item.key] }}"
+    dest: /etc/nginx/{{ item.value }}
     mode: "0600"
   diff: false
+  loop: "{{ {'control': 'airflow.pem', 'internal': 'airflow-internal.pem'} | dict2items }}"
 
 - name: Write the registry's logins
   ansible.builtin.copy:
@@ -47,6 +48,7 @@
 - name: Run nginx
   airflow_hybrid.cluster.service:
     name: nginx
-    files: [/etc/nginx/airflow.pem, /etc/nginx/conf.d/airflow-registry.conf]
+    files: [/etc/nginx/airflow.pem, /etc/nginx/airflow-internal.pem, /etc/nginx/conf.d/airflow-registry.conf]
     reload: true
+    revive: true
     listens: "{{ plan_site.plan.ports.registry | string }}"

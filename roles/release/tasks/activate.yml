@@ -1,11 +1,15 @@
 ---
 # New workers start in standby and take real work only after the proof. The DAG processor goes last,
 # so that no worker is sent a task that its image lacks.
+- name: Upgrade the database
+  ansible.builtin.import_tasks: migrate.yml
+  when: release_steps.record_holding is not none
+
 - name: Prepare the cluster
   delegate_to: "{{ release_control }}"
   run_once: true
   block:
-    - name: Migrate the database, and set the admin's password and the pool
+    - name: Make a new database's tables, and set the admin's password and the pool
       airflow_hybrid.cluster.admin:
         command: prepare
         arguments: "{{ release_steps.prepare }}"
@@ -13,12 +17,10 @@
       when: release_steps.prepare | length > 0
 
     - name: Record that the release has begun
-      ansible.builtin.copy:
-        content: "{{ release_steps.record_before | to_nice_json }}"
-        dest: /var/lib/airflow-hybrid/record.json
-        mode: "0600"
-      diff: false
-      when: release_steps.record_before != plan_stored.record
+      ansible.builtin.import_tasks: record.yml
+      vars:
+        release_record: "{{ release_steps.record_before }}"
+      when: release_steps.record_before != plan_stored.record or release_steps.record_is_unsaved
 
     - name: List new workers for standby
       ansible.builtin.copy:
@@ -108,10 +110,20 @@
           since: "{{ release_processor.since or release_components.since }}"
       when: "'dag-processor' in release_processor.restarted + release_components.restarted"
 
+    - name: End the hold
+      airflow_hybrid.cluster.admin:
+        command: prepare
+        arguments: {pool_slots: "{{ plan_site.plan.limits.default_pool }}"}
+        container: "{{ release_steps.migration }}"
+      when: release_steps.record_holding is not none
+
+    - name: Encrypt what is stored with the new Fernet key
+      airflow_hybrid.cluster.admin:
+        command: rotate-fernet-key
+      when: release_steps.reencrypt
+
     - name: Record the release
-      ansible.builtin.copy:
-        content: "{{ release_steps.record_after | to_nice_json }}"
-        dest: /var/lib/airflow-hybrid/record.json
-        mode: "0600"
-      diff: false
+      ansible.builtin.import_tasks: record.yml
+      vars:
+        release_record: "{{ release_steps.record_after }}"
       when: release_steps.record_after != release_steps.record_before

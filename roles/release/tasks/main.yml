@@ -14,6 +14,14 @@
         msg: "{{ 'The release failed, and the previous one is back.' if release_undone is defined else 'The run failed.' }} The cause is above."
       run_once: true
 
+- name: Make the first backup, or give a new host its copies
+  ansible.builtin.import_role:
+    name: airflow_hybrid.cluster.backup
+    tasks_from: run
+  vars:
+    backup_arguments: [make, nightly]
+  when: plan_site.needs_backup
+
 - name: Remove old images
   airflow_hybrid.cluster.prune:
     keep: "{{ release_steps.keep_images }}"

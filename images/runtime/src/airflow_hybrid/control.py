@@ -20,9 +20,9 @@ class Refused(HTTPException):
 class Control:
     """For one thread. It uses no proxy: one in airflow_env is for the tasks' own traffic."""
 
-    def __init__(self, login: str, *, timeout: float = 10, keep_open: bool = False) -> None:
+    def __init__(self, login: str, *, url: str | None = None, timeout: float = 10, keep_open: bool = False) -> None:
         """`keep_open` is for a burst of requests. The server closes a connection that idles."""
-        self.url: str = settings.load()["control"]
+        self.url: str = url or settings.load()["control"]
         self._keep_open = keep_open
         self._login = base64.b64encode(f"{login}:{settings.read_secret(login)}".encode()).decode()
         context = ssl.create_default_context(cafile=settings.CA_FILE)

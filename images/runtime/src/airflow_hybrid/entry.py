@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 
+from . import health, timeouts
 from . import settings as files
 from .pod_template import pod_template
 from .roster import proof_queue
@@ -13,10 +14,13 @@ from .settings import Json
 
 # Every container has these, so airflow_env may replace them.
 IMAGE_VARIABLES = {"PATH", "HOME", "HOSTNAME", "LANG", "PYTHONUNBUFFERED", "VIRTUAL_ENV"}
+CONTROL = {"api-server", "scheduler", "triggerer", "dag-processor"}
 
 
 def command(arguments: list[str], settings: Json) -> list[str]:
     match arguments:
+        case ["api-server"] if (certificate := files.FOLDER / "server.pem").exists():
+            return ["airflow", "api-server", "--ssl-cert", str(certificate), "--ssl-key", str(certificate)]
         case ["api-server"]:
             return ["airflow", "api-server", "--host", "127.0.0.1", "--proxy-headers"]
         case ["scheduler" | "triggerer" as name]:
@@ -43,10 +47,15 @@ def main() -> None:
     if not files.FOLDER.exists():
         os.execvp(arguments[0], arguments)
     settings = files.load()
+    if problems := list(timeouts.problems(settings["config"])):
+        raise SystemExit("\n".join(problems))
+    # systemd restarts a worker at once, and one that the roster has dropped must not wait for logins that are gone.
+    if arguments[0] in CONTROL or (arguments[0] == "worker" and not settings["worker"].get("roster", True)):
+        health.await_services(settings)
     if "kubernetes" in settings:
         files.POD_TEMPLATE.write_text(json.dumps(pod_template(settings)))
-    if arguments[0] in {"worker", "scheduler", "triggerer"} or "AIRFLOW_IS_K8S_EXECUTOR_POD" in os.environ:
-        subprocess.Popen([sys.executable, "-m", "airflow_hybrid.log_spool"])
+    if arguments[0] in {"worker", *CONTROL} - {"api-server"} or "AIRFLOW_IS_K8S_EXECUTOR_POD" in os.environ:
+        subprocess.Popen([sys.executable, "-m", "airflow_hybrid.companion", arguments[0]])
     # What a pod_override or `docker run --env` sets for one container wins over the cluster's settings.
     ours = files.environment(settings)
     theirs = {name: os.environ[name] for name in os.environ.keys() - IMAGE_VARIABLES}

@@ -1,28 +1,30 @@
 """Sends the log files that Airflow writes on this host to the store, while they grow.
 
-Run as a module, this is the process that does so every few seconds. Beside each log, a .sent file holds its
-stream id and how much of it the store has, so any process can go on where another stopped.
+Beside each log, a .sent file holds its stream id and how much of it the store has, so any process can go on where
+another stopped.
 """
 
 import fcntl
+import json
+import math
 import os
 import sys
 import time
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
-from .control import UNAVAILABLE, Control
-from .log_store import LogStore, new_stream
-from .settings import LONGEST_TASK, SPOOL
+from .control import UNAVAILABLE
+from .log_store import LogStore, connect, new_stream
+from .settings import SPOOL, patience
 
 INTERVAL = 2
 CHUNK_BYTES = 1 << 20
-# Only a killed task leaves its file behind, but a silent one that still runs looks the same.
-ABANDONED_AFTER = 4 * LONGEST_TASK
 
 
 class Spool:
-    def __init__(self, store: LogStore, folder: Path = SPOOL) -> None:
+    def __init__(self, store: LogStore, folder: Path = SPOOL, abandoned_after: float = math.inf) -> None:
+        self._abandoned_after = abandoned_after
         self._store = store
         self._folder = folder
 
@@ -40,7 +42,7 @@ class Spool:
                 self._store.write(str(log.relative_to(self._folder)), stream, sent, data)
                 sent += len(data)
                 _write_progress(progress, stream, sent)
-            if finished or time.time() - status.st_mtime > ABANDONED_AFTER:
+            if finished or time.time() - status.st_mtime > self._abandoned_after:
                 progress.unlink(missing_ok=True)
                 log.unlink()
 
@@ -51,7 +53,7 @@ class Spool:
             for name in names:
                 try:
                     if not name.endswith((".sent", ".new")):
-                        self.send(Path(folder, name))
+                        self.send(Path(folder, name), finished=name.endswith(".note"))
                 except FileNotFoundError:
                     continue
                 except UNAVAILABLE as error:
@@ -85,8 +87,25 @@ def _remove_if_idle(folder: Path) -> None:
             folder.rmdir()
 
 
-def main() -> None:
-    spool = Spool(LogStore(Control("log-writer")))
+def add_note(log: str, text: str) -> None:
+    """Put a line of our own in a task's log."""
+    note = SPOOL / f"{log}.{time.time_ns()}.note"
+    note.parent.mkdir(parents=True, exist_ok=True)
+    draft = note.with_suffix(".new")
+    draft.write_text(json.dumps({"timestamp": datetime.now(UTC).isoformat(), "level": "error", "event": text}) + "\n")
+    draft.replace(note)
+
+
+def drain() -> None:
+    """A pod's spool goes with the pod, so it waits out an outage of the store."""
+    spool, deadline = Spool(connect("log-writer")), time.monotonic() + patience().longest_outage
+    while spool.send_all() and time.monotonic() < deadline:
+        time.sleep(INTERVAL)
+
+
+def keep_sending() -> None:
+    # Only a killed task leaves its file behind, but a silent one that still runs looks the same.
+    spool = Spool(connect("log-writer"), abandoned_after=4 * patience().longest_task)
     failing = False
     while True:
         problems = spool.send_all()
@@ -94,7 +113,3 @@ def main() -> None:
             print(f"Task logs wait on this host, because the log store gave: {problems[0]}", file=sys.stderr)
         failing = bool(problems)
         time.sleep(INTERVAL)
-
-
-if __name__ == "__main__":
-    main()

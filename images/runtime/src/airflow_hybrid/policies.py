@@ -18,7 +18,8 @@ def task_policy(task: Any) -> None:
 
     if KUBERNETES not in conf.get("core", "executor"):
         raise AirflowClusterPolicyViolation(
-            f'Task "{task.task_id}" asks for a pod, and there is no cluster. Set airflow_kubeconfig.'
+            f'Task "{task.task_id}" asks for a pod, and there is no cluster. Set airflow_kubeconfig, '
+            "or tasks.enabled in the chart."
         )
     if task.is_mapped:
         # A mapped task's executor is a property without a setter.

@@ -5,11 +5,14 @@ docs/architecture.md describes the file.
 """
 
 import json
-import math
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
+
+from . import timeouts
+from .limits import limits
 
 Json = dict[str, Any]
 Options = dict[str, Json]
@@ -20,14 +23,16 @@ FOLDER = Path("/etc/airflow-hybrid")
 CA_FILE = FOLDER / "ca.crt"
 SPOOL = Path("/var/spool/airflow")
 POD_TEMPLATE = Path("/tmp/pod-template.json")
+PARSE_LOGS = Path("/tmp/dag-processor")
 DAGS = Path("/opt/airflow/dags")
 USER_ID = 50000
 
 POD_QUEUE = "kubernetes"
 CELERY, KUBERNETES, LOCAL = "CeleryExecutor", "KubernetesExecutor", "LocalExecutor"
-
-LONGEST_TASK = 7 * 24 * 3600
-LONGEST_OUTAGE = 600
+_EXECUTORS = {
+    CELERY: f"{CELERY}:airflow_hybrid.executors.workers.{CELERY}",
+    KUBERNETES: f"{KUBERNETES}:airflow_hybrid.executors.pods.{KUBERNETES}",
+}
 
 # PgBouncer hands each transaction another server connection, which knows no statement prepared before.
 CONNECT_ARGS = {"prepare_threshold": None}
@@ -65,6 +70,7 @@ MANAGED = {
 }
 
 
+@cache
 def load() -> Json:
     settings: Json = json.loads((FOLDER / "settings.json").read_bytes())
     if settings["format"] != FORMAT:
@@ -73,15 +79,20 @@ def load() -> Json:
 
 
 def read_secret(name: str) -> str:
-    return (FOLDER / name).read_bytes().decode()
+    # A Secret made from a file or with echo ends in a line break that nobody meant.
+    return (FOLDER / name).read_bytes().decode().rstrip("\r\n")
+
+
+def patience() -> timeouts.Patience:
+    return timeouts.patience(load()["config"])
 
 
 def environment(settings: Json, secret: Secret = read_secret) -> dict[str, str]:
     """What the entry point adds to the environment. A later layer of options wins."""
     layers = [
         _defaults(),
-        _patience(),
-        settings.get("limits", {}),
+        timeouts.options(settings["config"]),
+        _capacity(settings),
         settings["config"],
         _bundles(settings["config"]),
         _wiring(settings),
@@ -114,34 +125,13 @@ def _defaults() -> Options:
         },
         "api": {"client_use_public_certs": False},
         "fab": {"cookie_secure": True},
-        "logging": {"colored_console_log": False, "dag_processor_child_process_log_directory": "/tmp/dag-processor"},
-        "celery": {"sync_parallelism": 1},
-        # With no timeout, a worker whose broker has vanished is deaf for two minutes at a time.
-        "celery_broker_transport_options": {"socket_connect_timeout": 10, "socket_keepalive": True},
-        "kubernetes_executor": {
-            "client_factory": "airflow_hybrid.kube_client.create",
-            "worker_pods_creation_batch_size": 8,
-            # A full quota makes a pod task wait. By default it would fail.
-            "task_publish_max_retries": -1,
-        },
-    }
-
-
-def _patience() -> Options:
-    """Timeouts that must outlast an absent API server together, or the shortest one kills the task."""
-    shortest_wait = 5
-    return {
-        "workers": {
-            "execution_api_retries": math.ceil(LONGEST_OUTAGE / shortest_wait),
-            "execution_api_retry_wait_min": shortest_wait,
-            "execution_api_retry_wait_max": 2 * shortest_wait,
-            "execution_api_timeout": 30,
-        },
-        "scheduler": {"task_instance_heartbeat_timeout": LONGEST_OUTAGE + 60},
-        # A token is renewed only in the last fifth of its life.
-        "execution_api": {"jwt_expiration_time": 5 * (LONGEST_OUTAGE + 60)},
-        # Redis delivers a task again after this time, even while it runs.
-        "celery_broker_transport_options": {"visibility_timeout": LONGEST_TASK},
+        "logging": {"colored_console_log": False, "dag_processor_child_process_log_directory": PARSE_LOGS},
+        # The tasks of a scheduler that was killed wait this long for the next one to take them over.
+        "scheduler": {"orphaned_tasks_check_interval": 15},
+        # Recording a start would make each task depend on the result database, and nothing reads it.
+        "celery": {"sync_parallelism": 1, "task_track_started": False},
+        # Why a pod failed is in its task's log.
+        "kubernetes_executor": {"worker_pods_creation_batch_size": 16, "delete_worker_pods_on_failure": True},
     }
 
 
@@ -154,16 +144,29 @@ def _bundles(config: Options) -> Options:
     return {"dag_processor": {"dag_bundle_config_list": [*theirs, proof]}}
 
 
+def _capacity(settings: Json) -> Options:
+    """The chart gives the size of the cluster. The plan gives each component the one limit that it applies."""
+    if "capacity" not in settings:
+        return dict(settings.get("limits", {}))
+    size: Json = dict(limits(**settings["capacity"]))
+    return {"core": {name: size[name] for name in ("parallelism", "max_active_tasks_per_dag")}}
+
+
 def _wiring(settings: Json) -> Options:
     prefix = urlsplit(settings["url"]).path
     return {
         "core": {
-            "executor": ",".join(settings["executors"]),
+            "executor": ",".join(_EXECUTORS.get(name, name) for name in settings["executors"]),
             "execution_api_server_url": f"{settings['control']}{prefix}/execution/",
         },
-        "api": {"base_url": settings["url"], "ssl_ca_file": CA_FILE},
+        "api": {"ssl_ca_file": CA_FILE, **({"base_url": settings["url"]} if settings["url"] else {})},
         "logging": {"base_log_folder": SPOOL, "logging_config_class": "airflow_hybrid.task_logs.LOGGING_CONFIG"},
     }
+
+
+def trust(service: Json) -> str | None:
+    """The CA bundle to verify a service with, or None for one that is reached without TLS."""
+    return str(service.get("ca", CA_FILE)) if service.get("tls", True) else None
 
 
 def _authority(service: Json, password: str) -> str:
@@ -171,14 +174,16 @@ def _authority(service: Json, password: str) -> str:
     return f"{quote(service.get('user', ''), safe='')}:{quote(password, safe='')}@{host}:{service['port']}"
 
 
-def _postgresql(database: Json, password: str) -> str:
-    query = urlencode({"sslmode": "verify-full", "sslrootcert": CA_FILE, "connect_timeout": 10})
-    return f"postgresql+psycopg://{_authority(database, password)}/{quote(database['name'])}?{query}"
+def postgresql(database: Json, password: str, scheme: str = "postgresql+psycopg") -> str:
+    tls = {"sslmode": "verify-full", "sslrootcert": ca} if (ca := trust(database)) else {"sslmode": "disable"}
+    # Without the last two, a connection to a host that has vanished hangs for a quarter of an hour or more.
+    query = urlencode(tls | {"connect_timeout": 10, "keepalives_idle": 20, "tcp_user_timeout": 30_000})
+    return f"{scheme}://{_authority(database, password)}/{quote(database['name'], safe='')}?{query}"
 
 
 def _metadata(database: Json, secret: Secret) -> Options:
     """Only control components get this part: with the database come its keys."""
-    url = _postgresql(database, secret("database"))
+    url = postgresql(database, secret("database"))
     return {
         "core": {"fernet_key": secret("fernet")},
         "api": {"secret_key": secret("session")},
@@ -193,14 +198,17 @@ def _metadata(database: Json, secret: Secret) -> Options:
 
 
 def _celery(celery: Json, secret: Secret) -> Options:
+    broker = celery["broker"]
+    scheme, place = ("amqp", "/") if broker.get("engine") == "rabbitmq" else ("redis", "0")
+    ca, place = trust(broker), quote(broker.get("database") or place, safe="")
     return {
         "celery": {
             "celery_config_options": "airflow_hybrid.celery_config.CONFIG",
-            "broker_url": f"rediss://{_authority(celery['broker'], secret('broker'))}/0",
-            "result_backend": f"db+{_postgresql(celery['results'], secret('results'))}",
-            "ssl_active": True,
+            "broker_url": f"{scheme}{'s' if ca else ''}://{_authority(broker, secret('broker'))}/{place}",
+            "result_backend": f"db+{postgresql(celery['results'], secret('results'))}",
+            "ssl_active": bool(ca),
             "ssl_mutual_tls": False,
-            "ssl_cacert": CA_FILE,
+            "ssl_cacert": ca,
         }
     }
 
@@ -209,7 +217,7 @@ def _kubernetes(kubernetes: Json, _: Secret) -> Options:
     return {
         "kubernetes_executor": {
             "namespace": kubernetes["namespace"],
-            "in_cluster": False,
+            "in_cluster": kubernetes.get("in_cluster", False),
             "config_file": FOLDER / "kubeconfig",
             "pod_template_file": POD_TEMPLATE,
         }

@@ -2,38 +2,30 @@
 
 import copy
 import os
-import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from airflow.config_templates.airflow_local_settings import DEFAULT_LOGGING_CONFIG
 from airflow.utils.log.file_task_handler import FileTaskHandler
 
-from .control import UNAVAILABLE, Control
-from .log_spool import INTERVAL, Spool
-from .log_store import LogStore
-from .settings import LONGEST_OUTAGE, SPOOL
+from . import log_spool, log_store
+from .control import UNAVAILABLE
+from .settings import SPOOL
 
 
 class RemoteLog:
     processors = ()
 
     def upload(self, path: str, ti: object = None) -> None:
-        """Send the end of a log. A host's spool can wait for the store, but a pod's goes with the pod."""
-        deadline = time.monotonic() + (LONGEST_OUTAGE if "AIRFLOW_IS_K8S_EXECUTOR_POD" in os.environ else 0)
-        while True:
-            try:
-                return Spool(LogStore(Control("log-writer"))).send(SPOOL / path, finished=True)
-            except FileNotFoundError:
-                return None
-            except UNAVAILABLE:
-                if time.monotonic() >= deadline:
-                    return None
-                time.sleep(INTERVAL)
+        """Send the end of a log. Where that fails, the companion process sends it later."""
+        with suppress(*UNAVAILABLE):
+            log_spool.Spool(log_store.connect("log-writer")).send(SPOOL / path, finished=True)
+        if "AIRFLOW_IS_K8S_EXECUTOR_POD" in os.environ:
+            log_spool.drain()
 
     def stream(self, path: str, ti: object = None) -> tuple[list[str], list[Iterator[str]]]:
         try:
-            # A task that prints for hours has thousands of chunks.
-            streams = LogStore(Control("log-reader", keep_open=True)).streams(path)
+            streams = log_store.connect("log-reader").streams(path)
         except UNAVAILABLE as error:
             return [f"The log store cannot be read: {error}"], []
         return [f"The log store: {path}" if streams else "The log store has nothing for this try."], streams

@@ -6,26 +6,25 @@ import logging
 import os
 import threading
 import time
-from pathlib import Path
 from typing import Any
 
 from celery import bootsteps
 from celery.worker import state
 
-from . import roster, settings
+from . import health, log_spool, roster, settings
 from .control import UNAVAILABLE, Control
 from .roster import Mode
 
 INTERVAL = 2
-STATUS = Path("/run/airflow/status.json")
 log = logging.getLogger(__name__)
 
 
 class Follower:
     def __init__(self) -> None:
         self._worker = settings.load()["worker"]
-        self._control = Control("log-writer", timeout=INTERVAL)
-        self._mode = Mode.STANDBY
+        # Without a roster, a worker serves until Kubernetes tells it to stop.
+        self._control = Control("log-writer", timeout=INTERVAL) if self._worker.get("roster", True) else None
+        self._mode = Mode.STANDBY if self._control else Mode.SERVING
         self._problem = ""
         self._lock = threading.Lock()
         self.connected = False
@@ -39,8 +38,11 @@ class Follower:
             for queue in self._worker["queues"]:
                 consuming = consumer.task_consumer.consuming_from(queue)
                 if self._mode is Mode.SERVING and not consuming:
+                    wanted = consumer.app.amqp.queues[queue]
+                    # RabbitMQ would take a task back after half an hour.
+                    wanted.consumer_arguments = {"x-consumer-timeout": 1000 * settings.patience().longest_task}
                     # Selected too, or a new connection would leave out a queue that was once cancelled.
-                    consumer.app.amqp.queues.select_add(consumer.app.amqp.queues[queue])
+                    consumer.app.amqp.queues.select_add(wanted)
                     consumer.add_task_queue(queue)
                 elif self._mode is not Mode.SERVING and any(q.name == queue for q in consumer.task_consumer.queues):
                     consumer.cancel_task_queue(queue)
@@ -67,6 +69,8 @@ class Follower:
 
     def _read_roster(self) -> None:
         """When the roster cannot be read, the worker goes on as it was."""
+        if not self._control:
+            return
         try:
             published = json.loads(self._control.request("GET", "/roster.json"))
             mode = roster.mode(published, self._worker["name"], self._worker["generation"])
@@ -80,10 +84,7 @@ class Follower:
         self._mode, self._problem = mode, ""
 
     def _report(self, problem: str) -> None:
-        status = {"mode": self._mode, "busy": len(state.reserved_requests), "problem": problem, "time": time.time()}
-        draft = STATUS.with_suffix(".new")
-        draft.write_text(json.dumps(status))
-        draft.replace(STATUS)
+        health.report(problem, mode=self._mode, busy=len(state.reserved_requests))
 
 
 class WithoutBroker(bootsteps.StartStopStep):
@@ -119,3 +120,5 @@ def install(app: Any) -> None:
     app.follower = Follower()
     app.steps["worker"].add(WithoutBroker)
     app.steps["consumer"].add(WithBroker)
+    if "KUBERNETES_SERVICE_HOST" in os.environ:
+        atexit.register(log_spool.drain)

@@ -1,17 +1,27 @@
-"""Reads a command's arguments from standard input, and writes its answer to standard output."""
+"""Runs an admin command: for a Job with the arguments in its settings, for a playbook with JSON in and out."""
 
 import importlib
 import json
 import os
 import sys
 
+from .. import settings
+from ..settings import Json
+
+
+def answer(arguments: Json) -> Json:
+    return dict(importlib.import_module(f"airflow_hybrid.admin.{sys.argv[1]}").run(**arguments))
+
 
 def main() -> None:
+    if "arguments" in settings.load():
+        result = answer(settings.load()["arguments"])
+        print(*result.get("proved", []), sep="\n")
+        raise SystemExit("\n".join(result.get("problems", [])) or 0)
     # Airflow and DAG files print freely, so they get standard error.
-    with os.fdopen(os.dup(1), "w") as answer:
+    with os.fdopen(os.dup(1), "w") as output:
         os.dup2(2, 1)
-        arguments = json.load(sys.stdin)
-        json.dump(importlib.import_module(f"airflow_hybrid.admin.{sys.argv[1]}").run(**arguments), answer)
+        json.dump(answer(json.load(sys.stdin)), output)
 
 
 main()

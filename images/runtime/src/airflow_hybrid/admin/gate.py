@@ -3,11 +3,10 @@
 import ast
 import os
 import re
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from .. import settings
+from .. import database, settings
 from ..settings import DAGS, KUBERNETES, POD_QUEUE, Json
 
 # These say nothing about the file: before a first deploy, no Variable or Connection exists.
@@ -31,7 +30,7 @@ def run() -> Json:
     bag = BundleDagBag(dag_folder=DAGS, bundle_path=DAGS, bundle_name="dags-folder")
     dags = {name: {"file": _relative(dag.fileloc), "tasks": sorted(dag.task_ids)} for name, dag in bag.dags.items()}
     report: Json = {
-        "schema": f"airflow {version('apache-airflow')}, fab {version('apache-airflow-providers-fab')}",
+        "schema": database.schema(),
         "dags": dags,
         "queues": {},
         "errors": [

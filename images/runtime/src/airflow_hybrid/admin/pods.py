@@ -1,21 +1,19 @@
 """What Kubernetes says about the task pods."""
 
 from collections import Counter
-from typing import Any
 
 from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
-from kubernetes.client import ApiException, V1Container, V1Pod, V1PodSpec, V1ResourceRequirements
+from kubernetes.client import V1Container, V1Pod, V1PodSpec, V1ResourceRequirements
 
 from .. import settings
+from ..executors import pod_facts
+from ..settings import Json
 
-TIMEOUT = 10
 
-
-def _list(selector: str) -> list[Any]:
-    namespace = settings.load()["kubernetes"]["namespace"]
-    return list(
-        get_kube_client().list_namespaced_pod(namespace, label_selector=selector, _request_timeout=TIMEOUT).items
-    )
+def _list(selector: str) -> list[Json]:
+    client, namespace = get_kube_client(), settings.load()["kubernetes"]["namespace"]
+    pods = client.list_namespaced_pod(namespace, label_selector=selector, _request_timeout=10).items
+    return list(client.api_client.sanitize_for_serialization(pods))
 
 
 def smallest() -> V1Pod:
@@ -25,32 +23,13 @@ def smallest() -> V1Pod:
 
 
 def phases() -> dict[str, int]:
-    return dict(Counter(pod.status.phase for pod in _list("kubernetes_executor=True")))
+    return dict(Counter(pod["status"]["phase"] for pod in _list("kubernetes_executor=True")))
 
 
 def explain(dag_id: str, run_id: str) -> str:
-    """Why the pod of this run did not do its work."""
-    pods = [pod for pod in _list(f"dag_id={dag_id}") if pod.metadata.annotations.get("run_id") == run_id]
-    if not pods:
-        return "Kubernetes has no pod for it. `journalctl -u airflow@scheduler` on the control host says why."
-    pod = pods[-1]
-    facts = [condition.message for condition in pod.status.conditions or [] if condition.type == "PodScheduled"]
-    for container in pod.status.container_statuses or []:
-        if state := container.state.waiting or container.state.terminated:
-            facts += [state.reason, state.message]
-    try:
-        facts.append(
-            get_kube_client()
-            .read_namespaced_pod_log(
-                pod.metadata.name,
-                pod.metadata.namespace,
-                tail_lines=5,
-                _preload_content=False,
-                _request_timeout=TIMEOUT,
-            )
-            .data.decode(errors="replace")[-1500:]
-        )
-    except ApiException:
-        facts.append("It has no log.")
-    node = pod.spec.node_name or "no node"
-    return f"The pod {pod.metadata.name} on {node} is {pod.status.phase}: {' '.join(filter(None, facts))}"
+    """Why the pod of this run has not done its work."""
+    for pod in _list(f"dag_id={dag_id}"):
+        if pod["metadata"]["annotations"].get("run_id") == run_id:
+            place = f"The pod {pod['metadata']['name']} on {pod['spec'].get('nodeName', 'no node')}"
+            return f"{place} is {pod['status']['phase']}: {pod_facts.trouble(pod, with_output=True)}"
+    return "Kubernetes has no pod for it now. The scheduler's own log may say more."

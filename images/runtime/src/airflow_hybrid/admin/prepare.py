@@ -1,24 +1,36 @@
 """Bring the database to what a release needs. Each part is done only when it is asked for."""
 
+from typing import Any
+
 from airflow.models.pool import Pool
 from airflow.utils import db
 from airflow.utils.session import create_session
+from sqlalchemy import Engine, event
 
 from .. import settings
 from ..settings import Json
-from . import PROOF
+from . import PROOF, resume
+
+LOCK_TIMEOUT = "30s"
 
 
 def run(*, schema: bool = False, admin: bool = False, pool_slots: int | None = None) -> Json:
     if schema:
+        event.listen(Engine, "begin", _limit_lock_waits)
         db.upgradedb()
     if admin:
         _set_admin(settings.read_secret("admin"))
     if pool_slots is not None:
+        resume.run()
         with create_session() as session:
             Pool.get_default_pool(session=session).slots = pool_slots
             Pool.create_or_update_pool(PROOF, -1, "Proof runs wait for no other task", False, session=session)
     return {}
+
+
+def _limit_lock_waits(connection: Any) -> None:
+    """A migration that queues behind someone's lock makes every other query queue behind it."""
+    connection.connection.cursor().execute(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'")
 
 
 def _set_admin(password: str) -> None:

@@ -14,8 +14,8 @@ from airflow.utils.session import create_session
 from airflow.utils.types import DagRunTriggeredByType
 from sqlalchemy import func, select
 
-from ..control import UNAVAILABLE, Control
-from ..log_store import LogStore
+from .. import log_store
+from ..control import UNAVAILABLE
 from ..settings import KUBERNETES, Json
 from . import PROOF, parsed
 
@@ -97,6 +97,8 @@ def _judge(target: Target, run_id: str, *, late: bool) -> tuple[bool, str] | Non
             if "Proved on" in log:
                 return True, f"ran a task on {task.hostname}"
             return (False, f"a task ran, but its log did not reach the log store. {log}") if late else None
+        if state == "failed" and not late and not _log(task) and target.pod:
+            return None  # The scheduler's note on why is still on its way.
         if state != "failed" and not late and not (full and state != "running"):
             return None
         if state != "failed":
@@ -109,7 +111,7 @@ def _judge(target: Target, run_id: str, *, late: bool) -> tuple[bool, str] | Non
 
 def _log(task: Any) -> str:
     try:
-        streams = LogStore(Control("log-reader")).streams(log_filename_template_renderer()(ti=task))
+        streams = log_store.connect("log-reader").streams(log_filename_template_renderer()(ti=task))
         events = [json.loads(line) for stream in streams for line in stream]
     except UNAVAILABLE as error:
         return f"The log store gave: {error}"
@@ -135,4 +137,4 @@ def _hint(target: Target, task: Any) -> str:
 
         if trace := app.backend.get_task_meta(task.external_executor_id).get("traceback"):
             said = f"The worker gave: {trace.strip().splitlines()[-1]}. "
-    return f"{said}See `journalctl -u 'airflow*'` there."
+    return f"{said}See the worker's own log: on a host, `journalctl -u 'airflow*'`."

@@ -6,12 +6,11 @@ from ansible.parsing.dataloader import DataLoader
 from lab.machine import CHECKOUT
 from tests.support import hosts
 
-WORKERS = {"worker1", "worker2"}
 SETTINGS = DataLoader().load_from_file(str(CHECKOUT / "molecule/default/inventory/group_vars/all.yml"))
 
 
 @pytest.mark.parametrize(("dag", "count"), [("routing_forms", 10), ("routing_defaults", 3)])
-def test_every_routing_form_runs_where_it_says(airflow, cluster, dag, count):
+def test_every_routing_form_runs_where_it_says(airflow, cluster, site, dag, count):
     with cluster.recording() as pods:
         tasks = airflow.run(dag).tasks()
     assert len(tasks) == count
@@ -19,8 +18,8 @@ def test_every_routing_form_runs_where_it_says(airflow, cluster, dag, count):
         if task.id.endswith("in_pod"):
             assert pods[task.result()].metadata.annotations["task_id"] == task.id
         else:
-            assert task.result() in WORKERS, task.id
-    assert len({task.result() for task in tasks} - WORKERS) == sum(task.id.endswith("in_pod") for task in tasks)
+            assert task.result() in site.workers(), task.id
+    assert len({task.result() for task in tasks} - site.workers()) == sum(task.id.endswith("in_pod") for task in tasks)
 
 
 def test_pod_gets_the_resources_that_it_requests(airflow, cluster):
@@ -29,10 +28,10 @@ def test_pod_gets_the_resources_that_it_requests(airflow, cluster):
     assert pods[task.hostname].spec.containers[0].resources.requests == {"cpu": "500m", "memory": "1000Mi"}
 
 
-def test_pod_override_sets_image_placement_and_environment(airflow, cluster, secrets):
+def test_pod_override_sets_image_placement_and_environment(airflow, cluster):
     control, image = hosts.host("control1"), hosts.kept("record")["current"]["image"]
     docker = "docker --config /run/test-login"
-    login = secrets["passwords"]["registry-push"]
+    login = hosts.kept("secrets")["passwords"]["registry-push"]
     control.check_output(f"printf %s | {docker} login -u registry-push --password-stdin 172.29.77.10:5000", login)
     control.check_output(f"docker tag {image} 172.29.77.10:5000/other:1 && {docker} push 172.29.77.10:5000/other:1")
     control.check_output("rm -r /run/test-login")
@@ -54,9 +53,9 @@ def test_tasks_in_sequence_do_not_overlap(airflow):
     assert t2.end <= t3.start
 
 
-def test_one_slot_each_puts_parallel_tasks_on_different_workers(airflow):
+def test_one_slot_each_puts_parallel_tasks_on_different_workers(airflow, site):
     t1, t2, t3, t4 = map(airflow.run("in_parallel").task, ["t1", "t2", "t3", "t4"])
-    assert {t2.result(), t3.result()} == WORKERS
+    assert {t2.result(), t3.result()} == site.workers()
     assert t1.end <= min(t2.start, t3.start)
     assert max(t2.start, t3.start) < min(t2.end, t3.end)
     assert t4.start >= max(t2.end, t3.end)
@@ -87,15 +86,12 @@ def test_template_files_beside_the_dags_are_baked(airflow):
     assert airflow.run("templated").task("query").result() == "SELECT 'templated';"
 
 
-def test_scheduler_workers_and_pod_run_one_digest(airflow, cluster, tmp_path_factory):
+def test_scheduler_workers_and_pod_run_one_digest(airflow, cluster, site):
     with cluster.recording() as pods:
         task = airflow.run("hybrid_routing").task("on_pod")
     pod = pods[task.result()]
-    images = {"pod": pod.spec.containers[0].image}
-    for address in ("172.29.77.10", "172.29.77.21", "172.29.77.22"):
-        with hosts.engine_of(address, tmp_path_factory.mktemp("ssh")) as engine:
-            images |= {container.name: container.attrs["Config"]["Image"] for container in engine.containers.list()}
+    images = [pod.spec.containers[0].image, *site.running_images()]
     assert len(images) == 7
-    assert set(images.values()) == {images["airflow-scheduler"]}
-    assert "@sha256:" in images["pod"]
+    assert len(set(images)) == 1
+    assert "@sha256:" in images[0]
     assert pod.metadata.annotations["cluster-autoscaler.kubernetes.io/safe-to-evict"] == "false"

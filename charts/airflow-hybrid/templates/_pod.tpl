@@ -1,0 +1,118 @@
+{{/*
+Every pod is made of these. Each takes one description:
+  root, name           the chart's root, and the component
+  secret               the last part of its settings Secret's name, by default the component
+  files, keys          what goes in that Secret, and the keys to mount beside it
+  image, args, account, resources
+  pod                  the user's additions, as `pod` in values.yaml
+  claims               for each volume of a service, the last part of its claim's name
+*/}}
+
+{{- define "hybrid.secret" -}}
+apiVersion: v1
+kind: Secret
+{{ include "hybrid.metadata" (list .root (.secret | default .name)) }}
+{{ include "hybrid.files" .files }}
+{{- end }}
+
+{{/* A pod's metadata, and its spec without the containers. */}}
+{{- define "hybrid.pod" -}}
+metadata:
+  labels:
+    {{- merge (include "hybrid.selector" (list .root .name) | fromYaml) (include "hybrid.labels" .root | fromYaml) (.pod.labels | default dict) | toYaml | nindent 4 }}
+  annotations:
+    {{- merge (dict "airflow-hybrid/settings" (toJson .files | sha256sum)) (.pod.annotations | default dict) | toYaml | nindent 4 }}
+spec:
+  {{- include "hybrid.podSpec" . | nindent 2 }}
+{{- end }}
+
+{{- define "hybrid.podSpec" -}}
+{{- $release := .root.Release.Name -}}
+serviceAccountName: {{ $release }}-{{ .account }}
+automountServiceAccountToken: {{ has .account (list "scheduler" "keys") }}
+enableServiceLinks: false
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 50000
+  runAsGroup: 50000
+  fsGroup: 50000
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: {type: RuntimeDefault}
+{{- with pick .pod "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" }}
+{{ toYaml . }}
+{{- end }}
+volumes:
+  - name: airflow-settings
+    projected:
+      defaultMode: 0440
+      sources:
+        - secret: {name: {{ $release }}-{{ .secret | default .name }}}
+        {{- range $file := .keys }}
+        {{- $source := get $.root.Values.secrets $file | default (dict "name" (printf "%s-keys" $release) "key" $file) }}
+        {{- if eq $file "server.pem" }}
+        {{- $_ := set $source "key" (get (include "hybrid.certificates" $.root | fromJson) $.name).key }}
+        {{- end }}
+        - secret: {name: {{ $source.name | quote }}, items: [{key: {{ $source.key | quote }}, path: {{ $file }}}]}
+        {{- end }}
+  - {name: airflow-tmp, emptyDir: {}}
+  {{- range .claims }}
+  - {name: {{ . }}, persistentVolumeClaim: {claimName: {{ $release }}-{{ . }}}}
+  {{- else }}
+  - {name: airflow-home, emptyDir: {}}
+  - {name: airflow-spool, emptyDir: {}}
+  - {name: airflow-status, emptyDir: {}}
+  {{- end }}
+  {{- with .pod.volumes }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+{{- end }}
+
+{{/* A container without its probes. A service's has the volume `data` at /data. */}}
+{{- define "hybrid.container" -}}
+name: {{ last .args }}
+image: {{ .image | quote }}
+imagePullPolicy: IfNotPresent
+args: {{ toJson .args }}
+resources: {{ toJson .resources }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- with pick .pod "env" "envFrom" }}
+{{ toYaml . }}
+{{- end }}
+volumeMounts:
+  - {name: airflow-settings, mountPath: /etc/airflow-hybrid, readOnly: true}
+  - {name: airflow-tmp, mountPath: /tmp}
+  {{- if not .claims }}
+  - {name: airflow-home, mountPath: /home/airflow}
+  - {name: airflow-spool, mountPath: /var/spool/airflow}
+  - {name: airflow-status, mountPath: /run/airflow}
+  {{- else if .data }}
+  - {name: {{ .data }}, mountPath: /data}
+  {{- end }}
+  {{- with .pod.volumeMounts }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+{{- end }}
+
+{{/* A component writes this file from its main loop, so no probe imports Airflow. */}}
+{{- define "hybrid.probes" -}}
+startupProbe:
+  exec: &well
+    command: [grep, --quiet, '"problem": ""', /run/airflow/status.json]
+  periodSeconds: 3
+  timeoutSeconds: 10
+  # It waits here for the database and its migration.
+  failureThreshold: 30000
+readinessProbe:
+  exec: *well
+  periodSeconds: 10
+  timeoutSeconds: 10
+livenessProbe:
+  exec:
+    command: [find, /run/airflow/status.json, -mmin, "+5", -exec, "false", "{}", +]
+  periodSeconds: 60
+  timeoutSeconds: 10
+{{- end }}

@@ -1,0 +1,84 @@
+{{- /* What values.schema.json could refuse only in words that help nobody. This file makes no object. */}}
+{{- $v := .Values }}
+{{- $problems := list }}
+{{- $taskNamespace := include "hybrid.taskNamespace" . }}
+{{- if and $v.tasks.enabled (eq $taskNamespace .Release.Namespace) }}
+{{- $problems = append $problems "tasks.namespace must not be the release's namespace: a task could mount the scheduler's token there." }}
+{{- end }}
+{{- if and $v.tasks.enabled (gt (len $taskNamespace) 63) }}
+{{- $problems = append $problems (printf "The name %s is too long for a namespace. Set tasks.namespace." $taskNamespace) }}
+{{- end }}
+
+{{- if not $v.hosted }}
+{{- $sets := include "hybrid.sets" . | fromJson }}
+{{- $rules := list
+  (list (regexMatch "^[a-z][a-z0-9-]{0,29}$" .Release.Name)
+    "The release's name must be up to 30 lower-case letters, digits and hyphens, with a letter first.")
+  (list (regexMatch "^[a-z0-9][a-z0-9.-]*(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)+$" $v.image.repository)
+    "image.repository must be like registry.example.com/team/airflow, with no tag. `make image` pushes there.")
+  (list (and (regexMatch "^sha256:[0-9a-f]{64}$" $v.image.digest) (not $v.image.tag))
+    "image.digest must be the sha256:... that `make image` printed. A tag such as latest is refused, because it can move.")
+  (list (regexMatch "^(https://[a-z0-9.-]+(:[0-9]+)?(/[\\w~-][\\w.~-]*)*/?)?$" $v.url)
+    "url must be like https://airflow.example.com/optional/path.")
+  (list (or $v.url (not (or $v.ingress.enabled $v.route.parentRefs)))
+    "An Ingress or a route needs url.")
+  (list (or $v.broker.host (eq $v.broker.engine "redis"))
+    "The bundled broker is Redis. For RabbitMQ, set broker.host.")
+  (list (or $v.broker.user (eq $v.broker.engine "redis"))
+    "RabbitMQ needs broker.user.")
+  (list (or $sets (not $v.broker.host))
+    "broker.host is set, and there are no workers to use it.")
+  (list (or $v.database.host (eq (pick $v.database "name" "user" "resultsName" "resultsUser" | toJson) `{"name":"airflow","resultsName":"celery","resultsUser":"celery","user":"airflow"}`))
+    "The names of databases and roles are for an external PostgreSQL. Set database.host.")
+  (list (or (not $sets) (ne $v.database.user $v.database.resultsUser))
+    "database.resultsUser must not be database.user: tasks can read its password.")
+  (list (or $v.logs.bucket (not (or $v.logs.endpoint $v.logs.writerKeyId $v.logs.readerKeyId)))
+    "logs.endpoint and the key ids need logs.bucket.")
+  (list (or (not $v.retentionDays) (gt (mul $v.retentionDays 86400) (int $v.timeouts.longestTask)))
+    "retentionDays must be longer than timeouts.longestTask, or a running task would be deleted.")
+}}
+{{- range $rules }}
+{{- if not (first .) }}
+{{- $problems = append $problems (last .) }}
+{{- end }}
+{{- end }}
+
+{{- $needs := dict
+  "database" $v.database.host "results" (and $sets $v.database.host) "broker" $v.broker.host
+  "log-writer" $v.logs.writerKeyId "log-reader" $v.logs.readerKeyId
+}}
+{{- range $name, $needed := $needs }}
+{{- if and $needed (not (get $v.secrets $name)) }}
+{{- $problems = append $problems (printf "An external service needs its password. Set secrets.%s to {name: SECRET, key: KEY}." $name) }}
+{{- end }}
+{{- end }}
+
+{{- range $name, $set := $sets }}
+{{- if has "kubernetes" $set.queues }}
+{{- $problems = append $problems (printf "workers.sets.%s must not serve the queue kubernetes: its tasks run in pods." $name) }}
+{{- end }}
+{{- if gt (int $set.autoscaling.min) (int $set.autoscaling.max) }}
+{{- $problems = append $problems (printf "workers.sets.%s has autoscaling.min above autoscaling.max." $name) }}
+{{- end }}
+{{- end }}
+
+{{- $managed := (.Files.Get "image.json" | fromJson).managed }}
+{{- range $where := list "config" "controlConfig" }}
+{{- range $section, $options := get $v $where }}
+{{- range $option, $_ := $options }}
+{{- if or (eq $section "hybrid") (has (printf "%s.%s" $section (regexReplaceAll "_(cmd|secret)$" $option "")) $managed) (has (printf "%s.%s" $section $option) $managed) }}
+{{- $problems = append $problems (printf "%s.%s.%s follows from the chart's other values. Remove it." $where $section $option) }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- range $name, $_ := merge dict $v.env $v.controlEnv }}
+{{- if regexMatch "^AIRFLOW__\\w+__\\w+$" $name }}
+{{- $problems = append $problems (printf "%s is an Airflow option. Put it in config or controlConfig." $name) }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- if $problems }}
+{{- fail (printf "\n%s" (join "\n" $problems)) }}
+{{- end }}

@@ -1,0 +1,65 @@
+{{- if not .Values.hosted }}
+{{- $v := .Values }}
+{{- $retention := dict "config" (dict "hybrid" (dict "retention_days" $v.retentionDays)) }}
+{{- $components := dict
+  "api-server" (dict "values" $v.apiServer "parts" (list "database" "log-reader"))
+  "scheduler" (dict "values" $v.scheduler "parts" (list "database" "log-writer" "celery" "kubernetes" "capacity"))
+  "dag-processor" (dict "values" (merge (dict "replicas" 1) $v.dagProcessor) "parts" (list "database" "capacity") "own" $retention)
+  "triggerer" (dict "values" $v.triggerer "parts" (list "database" "log-writer"))
+}}
+{{- range $name, $component := $components }}
+{{- $api := eq $name "api-server" }}
+{{- $it := merge (include "hybrid.settings" (set $component "root" $) | fromJson) (dict
+  "name" $name "image" (include "hybrid.image" $) "args" (list $name) "resources" .values.resources
+  "account" (eq $name "scheduler" | ternary "scheduler" "control")
+) }}
+{{- $_ := set (set $it "root" $) "pod" (mergeOverwrite (deepCopy $v.pod) .values.pod) }}
+{{- if $api }}
+{{- $_ := set $it "keys" (append $it.keys "server.pem") }}
+{{- end }}
+---
+{{ include "hybrid.secret" $it }}
+---
+apiVersion: apps/v1
+kind: Deployment
+{{ include "hybrid.metadata" (list $ $name) }}
+spec:
+  replicas: {{ .values.replicas | int }}
+  selector:
+    matchLabels: {{- include "hybrid.selector" (list $ $name) | nindent 6 }}
+  {{- if eq $name "dag-processor" }}
+  # Two images at once would each undo the other's parse.
+  strategy: {type: Recreate}
+  {{- end }}
+  template:
+    {{- include "hybrid.pod" $it | nindent 4 }}
+      terminationGracePeriodSeconds: 60
+      containers:
+        - {{- include "hybrid.container" $it | nindent 10 }}
+          {{- if $api }}
+          ports:
+            - {name: https, containerPort: 8080}
+          startupProbe:
+            httpGet: &version {scheme: HTTPS, port: https, path: {{ (urlParse $v.url).path | trimSuffix "/" }}/api/v2/version}
+            periodSeconds: 2
+            timeoutSeconds: 10
+            failureThreshold: 45000
+          readinessProbe: {httpGet: *version, periodSeconds: 10, timeoutSeconds: 10}
+          livenessProbe: {httpGet: *version, periodSeconds: 60, timeoutSeconds: 30}
+          # It answers until the Service has stopped sending it requests.
+          lifecycle: {preStop: {exec: {command: [sleep, "5"]}}}
+          {{- else }}
+          {{- include "hybrid.probes" $ | nindent 10 }}
+          {{- end }}
+{{- if hasKey .values "maxUnavailable" }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+{{ include "hybrid.metadata" (list $ $name) }}
+spec:
+  maxUnavailable: {{ .values.maxUnavailable | int }}
+  selector:
+    matchLabels: {{- include "hybrid.selector" (list $ $name) | nindent 6 }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,73 @@
+{{- if not .Values.hosted }}
+{{- $v := .Values }}
+{{- $sets := include "hybrid.sets" . | fromJson }}
+
+{{- $servers := dict }}
+{{- range include "hybrid.certificates" . | fromJson }}
+{{- $_ := set $servers .key .names }}
+{{- end }}
+{{- $arguments := dict "release" .Release.Name "namespace" .Release.Namespace "servers" $servers
+  "task_namespace" (ternary (include "hybrid.taskNamespace" .) "" $v.tasks.enabled)
+}}
+{{- $keys := include "hybrid.settings" (dict "root" . "parts" list "own" (dict "arguments" $arguments)) | fromJson }}
+{{- $_ := set (set $keys "account" "keys") "keys" (keys $v.secrets | sortAlpha) }}
+
+{{- $own := dict "awaits_setup" false "arguments" (dict "scaler" (empty $v.database.host | ternary "scaler" "")) }}
+{{- if not $v.database.host }}
+{{- /* A migration holds a lock for its session, so it goes through PgBouncer's session pool. */}}
+{{- $_ := set $own "database" (dict "name" "airflow_session") }}
+{{- end }}
+{{- $setup := include "hybrid.settings" (dict "root" . "parts" (list "database" "capacity") "own" $own) | fromJson }}
+{{- $_ := set (set $setup "account" "control") "keys" (append $setup.keys "admin") }}
+
+{{- $targets := list }}
+{{- range $name, $set := $sets }}
+{{- $slots := ternary 0 (mul .replicas .concurrency) .autoscaling.enabled }}
+{{- if or $slots .autoscaling.enabled }}
+{{- $hostnames := printf "%s-worker-%s-%%" $.Release.Name $name }}
+{{- $targets = append $targets (dict "name" (printf "workers %s" $name) "queue" (first .queues) "slots" $slots "hostnames" $hostnames) }}
+{{- end }}
+{{- else }}
+{{- $targets = list (dict "name" "the scheduler") }}
+{{- end }}
+{{- if $v.tasks.enabled }}
+{{- $targets = append $targets (dict "name" "a pod" "pod" true "slots" $v.tasks.maxPods) }}
+{{- end }}
+{{- $own = dict "arguments" (dict "targets" $targets "seconds" 240) }}
+{{- $prove := include "hybrid.settings" (dict "root" . "parts" (list "database" "log-reader" "celery" "kubernetes") "own" $own) | fromJson }}
+{{- $_ := set $prove "account" "scheduler" }}
+
+{{- /* Plain objects, so that --wait and GitOps tools need no hooks. A pod cannot change, so each is named by its spec. */}}
+{{- range $command, $it := dict "keys" $keys "setup" $setup "prove" $prove }}
+{{- $_ := merge $it (dict "name" $command "args" (list "admin" $command) "image" (include "hybrid.image" $)) }}
+{{- $_ := set (set (set $it "root" $) "pod" $v.pod) "resources" (dict "requests" (dict "cpu" "10m" "memory" "384Mi")) }}
+{{- $name := printf "%s-%s" $command (print (include "hybrid.pod" $it) (include "hybrid.container" $it) | sha256sum | trunc 8) }}
+---
+{{ include "hybrid.secret" $it }}
+---
+{{- if eq $command "prove" }}
+apiVersion: v1
+kind: Pod
+{{ include "hybrid.metadata" (list $ $name) }}
+  annotations:
+    helm.sh/hook: test
+spec:
+  {{- include "hybrid.podSpec" $it | nindent 2 }}
+  restartPolicy: Never
+  containers:
+    - {{- include "hybrid.container" $it | nindent 6 }}
+{{- else }}
+apiVersion: batch/v1
+kind: Job
+{{ include "hybrid.metadata" (list $ $name) }}
+spec:
+  # It goes on by itself once the cause of a failure is mended.
+  backoffLimit: 1000
+  template:
+    {{- include "hybrid.pod" $it | nindent 4 }}
+      restartPolicy: OnFailure
+      containers:
+        - {{- include "hybrid.container" $it | nindent 10 }}
+{{- end }}
+{{- end }}
+{{- end }}

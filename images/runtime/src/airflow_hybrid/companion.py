@@ -1,0 +1,55 @@
+"""The small process beside a component: it sends task logs, replaces a frozen scheduler and clears away old data."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from datetime import UTC, datetime, timedelta
+
+from . import log_spool, settings
+from .health import STATUS
+
+
+def end_frozen_scheduler() -> None:
+    """Whatever started the container then starts another."""
+    healthy = settings.load()["config"].get("scheduler", {}).get("scheduler_health_check_threshold", 30)
+    limit, last, silent = 3 * float(healthy), 0, 0
+    # Counted, not read from a clock, so that a suspended machine does not look like a frozen scheduler.
+    while silent < limit:
+        time.sleep(1)
+        beat = STATUS.stat().st_mtime_ns
+        last, silent = beat, silent + 1 if beat == last else 0
+    print(f"The scheduler has had no heartbeat for {limit:.0f} s, so it is ended.", file=sys.stderr)
+    os.kill(os.getppid(), signal.SIGKILL)
+
+
+def clear_away() -> None:
+    days = int(settings.load()["config"].get("hybrid", {}).get("retention_days", 0))
+    while True:
+        now = datetime.now(UTC)
+        for folder in settings.PARSE_LOGS.glob("????-??-??"):
+            if folder.name < f"{now - timedelta(days=1):%F}":
+                shutil.rmtree(folder)
+        if days:
+            before = (now - timedelta(days=days)).isoformat()
+            options = ["--yes", "--skip-archive", "--error-on-cleanup-failure", "--batch-size=1000"]
+            # A failure is in the output, and the next round tries again.
+            subprocess.run(
+                ["airflow-hybrid", "airflow", "db", "clean", f"--clean-before-timestamp={before}", *options],
+                check=False,
+            )
+        time.sleep(6 * 3600)
+
+
+def main() -> None:
+    if sys.argv[1] == "dag-processor":
+        clear_away()
+    if sys.argv[1] == "scheduler":
+        threading.Thread(target=end_frozen_scheduler, daemon=True).start()
+    log_spool.keep_sending()
+
+
+main()

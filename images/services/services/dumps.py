@@ -1,0 +1,46 @@
+"""Dumps of the metadata database, on a volume of their own."""
+
+import os
+import subprocess
+import time
+from datetime import UTC, datetime, timedelta
+
+from . import DATA, setting
+
+HOUR = 2
+
+
+def nightly() -> None:
+    """At 02:00 UTC, or as soon after as the pod runs."""
+    while True:
+        time.sleep(600)
+        last_due = (datetime.now(UTC) - timedelta(hours=HOUR)).strftime(f"%Y%m%dT{HOUR:02}")
+        if max((file.name for file in DATA.glob("*.dump")), default="") < last_due:
+            dump()
+
+
+def dump() -> None:
+    draft, name = DATA / "draft", f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}.dump"
+    subprocess.run(["pg_dump", "--format=custom", f"--file={draft}", "airflow"], check=True)
+    draft.rename(DATA / name)
+    os.sync()
+    for old in sorted(DATA.glob("*.dump"))[: -setting("dumps")]:
+        old.unlink()
+    print(name)
+
+
+def restore(name: str) -> None:
+    """The present database stays, as airflow_replaced, until the next restore."""
+    _sql("DROP DATABASE IF EXISTS airflow_restored", "CREATE DATABASE airflow_restored OWNER airflow")
+    _sql("REVOKE ALL ON DATABASE airflow_restored FROM PUBLIC", "GRANT CONNECT ON DATABASE airflow_restored TO scaler")
+    subprocess.run(["pg_restore", "--exit-on-error", "--dbname=airflow_restored", str(DATA / name)], check=True)
+    _sql(
+        "DROP DATABASE IF EXISTS airflow_replaced",
+        "ALTER DATABASE airflow ALLOW_CONNECTIONS false",
+        "SELECT count(pg_terminate_backend(pid, 10000)) FROM pg_stat_activity WHERE datname = 'airflow'",
+        "ALTER DATABASE airflow RENAME TO airflow_replaced; ALTER DATABASE airflow_restored RENAME TO airflow",
+    )
+
+
+def _sql(*statements: str) -> None:
+    subprocess.run(["psql", "--set=ON_ERROR_STOP=1", *(f"--command={it}" for it in statements)], check=True)

@@ -1,0 +1,15 @@
+---
+- name: Validate the inventory
+  ansible.builtin.import_playbook: validate.yml
+  vars:
+    plan_needs_files: false
+
+- name: Make a backup and fetch it
+  hosts: airflow_database
+  gather_facts: false
+  become: true
+  tasks:
+    - name: Make a backup and fetch it
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.backup
+        tasks_from: fetch

@@ -1,0 +1,59 @@
+"""Decrypt a backup on the operator's machine, into the folder that Ansible removes when the run ends."""
+
+import json
+import shutil
+import subprocess
+import tarfile
+from pathlib import Path
+from typing import Any
+
+from ansible import constants
+
+from ..plugin_utils import backups
+from ..plugin_utils.action import Action
+from ..plugin_utils.common import Json, PlanError
+
+MEMBERS = ("manifest.json", "secrets.json", "record.json", "database.dump")
+
+
+class ActionModule(Action):
+    def act(self, **arguments: Any) -> Json:
+        stored, copy, file = arguments["stored"], arguments["copy"], arguments["file"]
+        if not file:
+            return {"stored": backups.restored(stored, copy, with_database=False), "dump": None}
+        folder = Path(constants.DEFAULT_LOCAL_TMP)
+        identities = list(filter(None, [arguments["inventory"]["cluster"]["backup_identity"]]))
+        if key := (stored["secrets"] or copy["secrets"] or {}).get("backup_key"):
+            (folder / "backup.key").write_text(key["private"])
+            identities.append(str(folder / "backup.key"))
+        _unpack(file, identities, folder)
+        manifest, secrets, record = (json.loads((folder / name).read_bytes()) for name in MEMBERS[:3])
+        if manifest["format"] != backups.FORMAT:
+            raise PlanError(f"The backup has format {manifest['format']}. Use a newer airflow-hybrid.")
+        # Where only the control host was lost, the other hosts still use the secrets of the copy.
+        stored["secrets"] = stored["secrets"] or copy["secrets"]
+        state = backups.restored(stored, {"secrets": secrets, "record": record}, with_database=True)
+        return {"stored": state, "dump": str(folder / "database.dump")}
+
+
+def _unpack(file: str, identities: list[str], folder: Path) -> None:
+    if not Path(file).is_file():
+        raise PlanError(f"airflow_restore_from: no host has a backup of that name, and there is no file {file}.")
+    if not identities:
+        raise PlanError("Name the private key of airflow_backup_recipients with -e airflow_backup_identity=FILE.")
+    if not shutil.which("age"):
+        raise PlanError("A restore needs the program age on this machine. Install the package of that name.")
+    plain = folder / "backup.tar"
+    command = ["age", "--decrypt", *(f"--identity={path}" for path in identities), f"--output={plain}", file]
+    if (result := subprocess.run(command, capture_output=True, text=True, check=False)).returncode:
+        raise PlanError(f"{file} cannot be decrypted: {result.stderr.splitlines()[0]}")
+    try:
+        with tarfile.open(plain) as archive:
+            for name in MEMBERS:
+                if not (member := archive.extractfile(name)):
+                    raise KeyError(name)
+                with (folder / name).open("wb") as copy:
+                    shutil.copyfileobj(member, copy)
+    except (tarfile.TarError, KeyError) as error:
+        raise PlanError(f"{file} is not a backup of airflow-hybrid: {error}") from None
+    plain.unlink()

@@ -1,0 +1,86 @@
+#!/usr/bin/python
+DOCUMENTATION = """
+module: uninstall
+short_description: Stop and remove what this collection put on a host
+description: Packages stay. So do the database, the queues, the images, logs, backups and secrets, unless data is set.
+author: The airflow-hybrid maintainers
+options:
+  groups: {description: The host's groups without their prefix., type: list, elements: str, required: true}
+  registry: {description: The built-in registry's address., type: str, required: true}
+  data: {description: Remove the data too., type: bool, default: false}
+"""
+
+import glob
+import shutil
+from pathlib import Path
+
+from ..module_utils import container
+from ..module_utils.docker import Docker
+from ..module_utils.host import STATE, Host
+from ..module_utils.systemd import Unit
+
+UNITS = {
+    "control": ["airflow-log-guard", "docker-registry"],
+    "database": ["airflow-backup.timer", "pgbouncer"],
+    "broker": ["redis-server"],
+}
+FILES = {
+    "control": ["/etc/nginx/conf.d/airflow*.conf", "/etc/nginx/airflow*", "/etc/tmpfiles.d/airflow-logs.conf"],
+    "database": ["/etc/pgbouncer/airflow.pem", "/etc/pgbouncer/userlist.txt", "/etc/airflow-hybrid-backup.json"],
+    "broker": ["/etc/redis/airflow.pem"],
+}
+EVERYWHERE = [
+    str(container.ROOT),
+    f"{STATE}/services",
+    "/etc/systemd/system/airflow[-_@]*",
+    "/etc/systemd/system/*.service.d/airflow-hybrid.conf",
+    "/usr/local/lib/airflow-hybrid",
+]
+DATA = {"control": ["/var/lib/docker-registry/docker"], "broker": ["/var/lib/redis/appendonlydir"]}
+DATABASES = ("airflow", "airflow_replaced", "airflow_restored", "celery")
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+
+
+def main() -> None:
+    host = Host(
+        {
+            "groups": {"type": "list", "elements": "str", "required": True},
+            "registry": {"required": True},
+            "data": {"type": "bool", "default": False},
+        }
+    )
+    groups, data = set(host.params["groups"]), host.params["data"]
+    patterns = [f"/etc/{engine}/certs.d/{host.params['registry']}" for engine in ("docker", "containerd") if groups]
+    units: list[Unit] = []
+    if groups - {"kubernetes_nodes"}:
+        units += [it.unit for it in sorted(container.on_host(host), key=lambda it: not it.generation)]
+        units += [Unit(host, name) for group in groups for name in UNITS.get(group, [])]
+        patterns += [*EVERYWHERE, *(name for group in groups for name in FILES.get(group, []))]
+        patterns += [*(name for group in groups for name in DATA.get(group, [])), str(STATE)] if data else []
+    units = [unit for unit in units if unit.is_active() or unit.show()["UnitFileState"] == "enabled"]
+    found = [name for pattern in patterns for name in glob.glob(pattern)]
+    if not host.check_mode and (units or found):
+        for unit in units:
+            host.run("systemctl", "disable", "--now", unit.name)
+        if groups & {"control", "workers"}:
+            Docker(host).prune([])
+        if data and "database" in groups:
+            drops = [f"DROP DATABASE IF EXISTS {name} WITH (FORCE)" for name in DATABASES]
+            statements = (f"--command={it}" for it in (*drops, "DROP ROLE IF EXISTS airflow, celery"))
+            host.run("runuser", "--user=postgres", "--", "psql", "--set=ON_ERROR_STOP=1", *statements, cwd="/")
+        for name in (name for pattern in patterns for name in glob.glob(pattern)):
+            remove(Path(name))
+        host.run("systemctl", "daemon-reload")
+        if "control" in groups:
+            host.run("systemctl", "try-reload-or-restart", "nginx")
+    host.finish(changed=bool(units or found))
+
+
+if __name__ == "__main__":
+    main()

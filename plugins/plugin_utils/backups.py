@@ -1,0 +1,76 @@
+"""What a backup needs, which one a restore takes, and what the cluster then keeps."""
+
+from typing import NamedTuple
+
+from . import record
+from .common import Json, PlanError
+from .inventory import Inventory
+from .plan import Plan
+
+FORMAT = 1
+
+
+def settings(plan: Plan, inventory: Inventory, kept: Json) -> Json:
+    """For roles/backup/files/backup.py."""
+    cluster, groups = inventory["cluster"], inventory["groups"]
+    copies = f"https://{plan['addresses']['control']}:{plan['ports']['internal']}/backup-copies/"
+    login = {name: cluster[f"backup_bucket_{name}"] for name in ("region", "key_id", "secret")}
+    return {
+        "keep": cluster["backup_keep"],
+        "own_recipient": kept["backup_key"]["public"],
+        "recipients": cluster["backup_recipients"],
+        "copies": copies if groups["control"] != groups["database"] else None,
+        "ca": kept["ca"]["certificate"],
+        "password": kept["passwords"]["backup"],
+        "bucket": cluster["backup_bucket"] and cluster["backup_bucket"] | login,
+    }
+
+
+class Source(NamedTuple):
+    """With no path, the database is whole, and only the control host's files are restored."""
+
+    path: str | None = None
+    host: str | None = None
+
+
+def choose(inventory: Inventory, facts: dict[str, Json | None], stored: Json, copy: Json) -> Source:
+    cluster, groups = inventory["cluster"], inventory["groups"]
+    control, database = groups["control"][0], groups["database"][0]
+    holders = {host: facts.get(host) for host in (control, database)}
+    if missing := [host for host, known in holders.items() if not known]:
+        raise PlanError(f"A restore needs {missing[0]}, which cannot be reached or is left out by --limit.")
+    live = (holders[database] or {})["has_database"] and not (stored["record"] or {}).get("restoring")
+    wanted = cluster["restore_from"]
+    if live and not cluster["restore_overwrite"]:
+        if not wanted and not (stored["secrets"] and stored["record"]) and copy["secrets"]:
+            return Source()
+        raise PlanError(
+            f"{database} has a live Airflow database, so nothing was changed. "
+            "To replace it with the backup, add -e airflow_restore_overwrite=true."
+        )
+    found = {
+        path.rpartition("/")[2]: Source(path, host) for host, it in holders.items() for path in (it or {})["backups"]
+    }
+    if wanted:
+        return found.get(wanted, Source(wanted))
+    if not found:
+        raise PlanError("No host has a backup. Name a file with -e airflow_restore_from=FILE.")
+    return found[max(found)]
+
+
+def restored(stored: Json, backup: Json, *, with_database: bool) -> Json:
+    """What to go on with. Live secrets stay, since the hosts use them, and gain the backup's Fernet keys."""
+    live = stored["secrets"] or backup["secrets"]
+    keys = list(dict.fromkeys([*live["fernet_keys"], *backup["secrets"]["fernet_keys"]]))
+    theirs = record.load(backup["record"])
+    # The images may have gone with their registry, so the next release is like a first one.
+    kept = record.load(stored["record"] or backup["record"]) | {
+        "current": None,
+        "previous": None,
+        "proved": None,
+        "executors": [],
+    }
+    if with_database:
+        kept |= {"prepared": {"schema": theirs["prepared"].get("schema")}, "database": None, "restoring": True}
+        kept["encrypted_with"] = None
+    return {"secrets": live | {"fernet_keys": keys}, "record": kept, "roster": None}

@@ -1,0 +1,166 @@
+"""Backups, on the database host. docs/backups.md describes the format.
+
+make LABEL [RECIPIENT...]   make one, prune, and bring the other copies in line; prints its path
+load DUMP                   put a database dump in the database's place
+revert BACKUP               the same, from a backup of this cluster
+"""
+
+import base64
+import fcntl
+import json
+import os
+import re
+import shutil
+import ssl
+import subprocess
+import sys
+import tarfile
+import tempfile
+import urllib.request
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+FORMAT = 1
+STATE = Path("/var/lib/airflow-hybrid")
+BACKUPS = STATE / "backups"
+SETTINGS = Path("/etc/airflow-hybrid-backup.json")
+NAME = re.compile(r"\d{8}T\d{6}Z-(\w+)\.tar\.age")
+AS_POSTGRES: dict[str, Any] = {"user": "postgres", "cwd": "/"}
+
+
+def make(label: str, *recipients: str) -> None:
+    settings = json.loads(SETTINGS.read_bytes())
+    backup = BACKUPS / f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{label}.tar.age"
+    keys = [f"--recipient={key}" for key in (settings["own_recipient"], *settings["recipients"], *recipients)]
+    with tempfile.TemporaryDirectory(dir=BACKUPS) as folder:
+        work = Path(folder)
+        (work / "manifest.json").write_text(json.dumps({"format": FORMAT}))
+        with (work / "database.dump").open("wb") as dump:
+            subprocess.run(["pg_dump", "--format=custom", "airflow"], stdout=dump, check=True, **AS_POSTGRES)
+        with subprocess.Popen(["age", *keys, f"--output={work}/backup"], stdin=subprocess.PIPE) as age:  # noqa: SIM117
+            with tarfile.open(fileobj=age.stdin, mode="w|") as archive:
+                for file in (
+                    work / "manifest.json",
+                    STATE / "secrets.json",
+                    STATE / "record.json",
+                    work / "database.dump",
+                ):
+                    archive.add(file, file.name)
+        if age.returncode:
+            sys.exit("age could not encrypt the backup.")
+        _keep(work / "backup", backup)
+    print(backup)
+    # Each copy is tried, whatever becomes of the other.
+    try:
+        _mirror(settings)
+    finally:
+        if settings["bucket"] and label == "nightly":
+            _upload(backup, settings["bucket"])
+
+
+def _keep(draft: Path, backup: Path) -> None:
+    with draft.open("rb") as file:
+        os.fsync(file.fileno())
+    draft.chmod(0o644)
+    draft.rename(backup)
+
+
+def kept(names: set[str], count: int) -> set[str]:
+    """The newest of each label."""
+    labels: dict[str, list[str]] = {}
+    for name in sorted(names, reverse=True):
+        labels.setdefault(name.partition("-")[2], []).append(name)
+    return {name for newest in labels.values() for name in newest[:count]}
+
+
+def _mirror(settings: dict[str, Any]) -> None:
+    """Both ways, so that a host that replaces a lost one gets the older backups too."""
+    context = ssl.create_default_context(cadata=settings["ca"])
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=context))
+    login = {"Authorization": "Basic " + base64.b64encode(f"backup:{settings['password']}".encode()).decode()}
+
+    def ask(method: str, name: str, data: Any = None, **headers: str) -> Any:
+        request = urllib.request.Request(settings["copies"] + name, data, login | headers, method=method)
+        return opener.open(request, timeout=120)
+
+    here = set(filter(NAME.fullmatch, os.listdir(BACKUPS)))
+    for name in here - kept(here, settings["keep"]):
+        (BACKUPS / name).unlink()
+    if not settings["copies"]:
+        return
+    there = set(filter(NAME.fullmatch, (entry["name"] for entry in json.load(ask("GET", "")))))
+    wanted = kept(here | there, settings["keep"])
+    for name in there - wanted:
+        ask("DELETE", name)
+    for name in wanted - there:
+        with (BACKUPS / name).open("rb") as file:
+            ask("PUT", name, file, **{"Content-Length": str(os.fstat(file.fileno()).st_size)})
+    for name in wanted - here:
+        with (BACKUPS / "draft").open("wb") as draft:
+            shutil.copyfileobj(answer := ask("GET", name), draft)
+        if answer.length:
+            sys.exit(f"The copy of {name} ended early.")
+        _keep(BACKUPS / "draft", BACKUPS / name)
+
+
+def _upload(backup: Path, bucket: dict[str, Any]) -> None:
+    import boto3
+
+    client = boto3.client(
+        "s3",
+        endpoint_url=bucket["endpoint"],
+        region_name=bucket["region"],
+        aws_access_key_id=bucket["key_id"],
+        aws_secret_access_key=bucket["secret"],
+        verify="/etc/ssl/certs/ca-certificates.crt",
+    )
+    client.upload_file(str(backup), bucket["name"], bucket["prefix"] + backup.name)
+
+
+def load(dump: str) -> None:
+    """Into a new database, so that a failure changes nothing. The present one stays, as airflow_replaced."""
+    _sql(
+        "DROP DATABASE IF EXISTS airflow_restored",
+        "CREATE DATABASE airflow_restored OWNER airflow TEMPLATE template0 ENCODING UTF8 LOCALE 'C.UTF-8'",
+        "REVOKE ALL ON DATABASE airflow_restored FROM PUBLIC",
+    )
+    with open(dump, "rb") as file:
+        subprocess.run(
+            ["pg_restore", "--exit-on-error", "--dbname=airflow_restored"], stdin=file, check=True, **AS_POSTGRES
+        )
+    _sql(
+        "DROP DATABASE IF EXISTS airflow_replaced",
+        "ALTER DATABASE airflow ALLOW_CONNECTIONS false",
+        "SELECT count(pg_terminate_backend(pid, 10000)) FROM pg_stat_activity WHERE datname = 'airflow'",
+        "ALTER DATABASE airflow RENAME TO airflow_replaced; ALTER DATABASE airflow_restored RENAME TO airflow",
+    )
+
+
+def revert(backup: str) -> None:
+    key = json.loads((STATE / "secrets.json").read_bytes())["backup_key"]["private"]
+    with tempfile.TemporaryDirectory(dir=BACKUPS) as folder:
+        decrypt = ["age", "--decrypt", "--identity=-", f"--output={folder}/plain", backup]
+        subprocess.run(decrypt, input=key, text=True, check=True)
+        subprocess.run(["tar", "--extract", "--file=plain", "database.dump"], cwd=folder, check=True)
+        load(f"{folder}/database.dump")
+
+
+def _sql(*statements: str) -> None:
+    subprocess.run(
+        ["psql", "--set=ON_ERROR_STOP=1", *(f"--command={it}" for it in statements)], check=True, **AS_POSTGRES
+    )
+
+
+def main() -> None:
+    BACKUPS.mkdir(exist_ok=True)
+    BACKUPS.chmod(0o755)
+    fcntl.flock(os.open(BACKUPS, os.O_RDONLY), fcntl.LOCK_EX)
+    for leftover in BACKUPS.glob("tmp*"):
+        shutil.rmtree(leftover)
+    commands: dict[str, Any] = {"make": make, "load": load, "revert": revert}
+    commands[sys.argv[1]](*sys.argv[2:])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+---
+# The chart finds the first by itself. With airflow_image_refresh, the second has Debian's latest updates.
+- name: Find or build the services image
+  airflow_hybrid.cluster.bake:
+    cluster: "{{ plan_input.inventory.cluster }}"
+    repository: "{{ image_repository }}"
+    logins: "{{ image_logins }}"
+    services: true
+    refresh: "{{ item }}"
+  loop: "{{ ['', plan_input.inventory.cluster.image_refresh] | unique }}"
+  register: image_services
+
+- name: Push the services image
+  airflow_hybrid.cluster.push:
+    tags: "{{ item.tags }}"
+    logins: "{{ image_logins }}"
+  when: item.built
+  loop: "{{ image_services.results }}"
+  loop_control:
+    label: "{{ item.tags | last }}"
+
+- name: Print the refreshed image, for the value services.image
+  ansible.builtin.debug:
+    msg: "{{ image_services.results[-1].tags | last }}"
+  when: image_services.results | length > 1

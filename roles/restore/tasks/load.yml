@@ -1,0 +1,34 @@
+---
+- name: Note that a restore has begun
+  ansible.builtin.import_role:
+    name: airflow_hybrid.cluster.release
+    tasks_from: record
+  vars:
+    release_record: "{{ restore_state.stored.record }}"
+
+- name: Stop the control components
+  ansible.builtin.import_role:
+    name: airflow_hybrid.cluster.release
+    tasks_from: stop
+
+- name: Load the dump
+  when: not ansible_check_mode
+  block:
+    - name: Send the dump
+      ansible.builtin.copy:
+        src: "{{ restore_state.dump }}"
+        dest: /var/lib/airflow-hybrid/restoring.dump
+        mode: "0600"
+      diff: false
+
+    - name: Load the dump
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.backup
+        tasks_from: run
+      vars:
+        backup_arguments: [load, /var/lib/airflow-hybrid/restoring.dump]
+  always:
+    - name: Remove the dump
+      ansible.builtin.file:
+        path: /var/lib/airflow-hybrid/restoring.dump
+        state: absent

@@ -1,0 +1,45 @@
+---
+# Nothing changes here. site.yml then takes restore_state for what the control host keeps.
+- name: Take the lease, and survey
+  ansible.builtin.import_role:
+    name: airflow_hybrid.cluster.plan
+    tasks_from: begin
+
+- name: Read the database host's copy of the secrets and the record
+  airflow_hybrid.cluster.stored:
+  delegate_to: "{{ groups.airflow_database[0] }}"
+  run_once: true
+  any_errors_fatal: true
+  no_log: true
+  register: restore_copy
+
+- name: Choose what to restore
+  airflow_hybrid.cluster.restore_source:
+    inventory: "{{ plan_input.inventory }}"
+    stored: "{{ plan_stored }}"
+    copy: "{{ restore_copy }}"
+  run_once: true
+  no_log: true
+  register: restore_source
+
+- name: Fetch the backup from the host that has it
+  ansible.builtin.fetch:
+    src: "{{ restore_source.remote }}"
+    dest: "{{ restore_source.file }}"
+    flat: true
+  delegate_to: "{{ restore_source.host }}"
+  become: false
+  run_once: true
+  check_mode: false
+  changed_when: false
+  when: restore_source.remote is not none
+
+- name: Open the backup
+  airflow_hybrid.cluster.restore:
+    inventory: "{{ plan_input.inventory }}"
+    stored: "{{ plan_stored }}"
+    copy: "{{ restore_copy }}"
+    file: "{{ restore_source.file }}"
+  run_once: true
+  no_log: true
+  register: restore_state

@@ -1,0 +1,130 @@
+"""A team that has only Kubernetes: its images, and its releases of the chart."""
+
+import base64
+import json
+import re
+import shutil
+from contextlib import contextmanager, suppress
+
+import yaml
+from kubernetes import client
+
+from lab.machine import CHECKOUT, LOCAL
+from tests.shared.routing import SETTINGS
+from tests.support import hosts
+from tests.support.airflow import Airflow
+from tests.support.pods import Cluster
+from tests.support.waiting import eventually
+
+CHART = CHECKOUT / "charts/airflow-hybrid"
+DAGS = 13
+REGISTRY = f"{hosts.CONTROL_ADDRESS}:5000"
+# The one that site.yml fills, so that the bake finds its stages there.
+REPOSITORY = "airflow"
+
+
+def bake(folder, version="first"):
+    """`make image` with the test DAGs, into the lab's registry. Returns the values for that image."""
+    dags = shutil.copytree(CHECKOUT / "tests/dags", folder / "dags")
+    (dags / "helpers/version.py").write_text(f'VERSION = "{version}"\n')
+    passwords = hosts.kept("secrets")["passwords"]
+    settings = {name: list(map(str, SETTINGS[name])) for name in ("airflow_requirements", "airflow_system_packages")}
+    settings |= {
+        "airflow_env": {"AWKWARD": "for the gate"},
+        "airflow_package_ca_file": "/etc/ssl/certs/ca-certificates.crt",
+        "airflow_registry_username": "registry-push",
+        "airflow_registry_password": passwords["registry-push"],
+    }
+    (folder / "bake.json").write_text(json.dumps(settings))
+    with hosts.registry_on_loopback() as registry:
+        words = f"REPOSITORY={registry}/{REPOSITORY}", f"DAGS={dags}", f"SETTINGS={folder}/bake.json"
+        (digest,) = re.findall(r"@(sha256:\w{64})", hosts.command("make", "image", *words).succeeds().output)
+    return {
+        "image": {"repository": f"{REGISTRY}/{REPOSITORY}", "digest": digest},
+        "registryLogins": [{"registry": REGISTRY, "username": "registry-pull", "password": passwords["registry-pull"]}],
+    }
+
+
+class Release:
+    def __init__(self, name, namespace, folder, values):
+        """Its namespace is new, and lets only restricted pods in."""
+        self.name, self.namespace, self.folder, self.values = name, namespace, folder, values
+        self.cluster = Cluster(f"{namespace}-{name}-tasks")
+        self.core = self.cluster.core
+        if namespace not in self._namespaces():
+            labels = {"pod-security.kubernetes.io/enforce": "restricted"}
+            self.core.create_namespace({"metadata": {"name": namespace, "labels": labels}})
+
+    def _namespaces(self):
+        return {namespace.metadata.name for namespace in self.core.list_namespace().items}
+
+    def helm(self, *arguments, **options):
+        place = f"--kubeconfig={LOCAL}/kubeconfig", f"--namespace={self.namespace}"
+        return hosts.command("helm", *arguments, *place, **options)
+
+    def kubectl(self, *arguments, **options):
+        place = f"--kubeconfig={LOCAL}/kubeconfig", f"--namespace={self.namespace}"
+        return hosts.command("kubectl", *place, *arguments, **options)
+
+    def with_values(self, verb, *arguments, chart=CHART, **options):
+        (self.folder / "values.yaml").write_text(yaml.safe_dump(self.values, allow_unicode=True))
+        return self.helm(verb, self.name, chart, f"--values={self.folder}/values.yaml", *arguments, **options)
+
+    def remove(self):
+        """The workers would finish a failed test's tasks first."""
+        self.helm("uninstall", self.name, "--ignore-not-found")
+        self.kubectl("delete", "deployments,statefulsets,jobs,pods,pvc", self._selector("--selector="), "--now")
+        self.kubectl("delete", "secret", f"{self.name}-keys")
+        with suppress(client.ApiException):
+            self.core.delete_namespace(self.cluster.namespace)
+
+    def _selector(self, before=""):
+        return f"{before}app.kubernetes.io/instance={self.name}"
+
+    def pods(self, component=None, *, leaving=False):
+        """By name, those that run and are, or are not, being replaced."""
+        selector = self._selector(f"app.kubernetes.io/component={component}," if component else "")
+        found = self.core.list_namespaced_pod(self.namespace, label_selector=selector).items
+        return {
+            pod.metadata.name: pod
+            for pod in found
+            if pod.status.phase == "Running" and bool(pod.metadata.deletion_timestamp) == leaving
+        }
+
+    def inside(self, pod, *command, container=None):
+        words = [f"--container={container}"] if container else []
+        return self.kubectl("exec", "--quiet", pod, *words, "--", *command).succeeds().output
+
+    def give_secret(self, name, **data):
+        """Returns the value `secrets` for these keys."""
+        self.kubectl("delete", "secret", name, "--ignore-not-found")
+        self.core.create_namespaced_secret(self.namespace, {"metadata": {"name": name}, "stringData": data})
+        return {key: {"name": name, "key": key} for key in data}
+
+    def keys(self):
+        def read(secret):
+            data = self.core.read_namespaced_secret(secret, self.namespace).data
+            return {key: base64.b64decode(value).decode() for key, value in data.items()}
+
+        given = self.values.get("secrets", {})
+        return read(f"{self.name}-keys") | {key: read(it["name"])[it["key"]].rstrip("\n") for key, it in given.items()}
+
+    def address(self, service):
+        found = self.core.read_namespaced_service(f"{self.name}-{service}", self.namespace).spec
+        return f"{found.cluster_ip}:{found.ports[0].port}"
+
+    def ca_file(self):
+        (self.folder / "ca.crt").write_text(self.keys()["ca.crt"])
+        return str(self.folder / "ca.crt")
+
+    def log_in(self, url):
+        airflow = Airflow(url, self.keys()["admin"], self.ca_file())
+        # The DAG processor is ready before it has read every file.
+        eventually(lambda: airflow.call("GET", "/dags")["total_entries"] >= DAGS, "the DAGs")
+        return airflow
+
+    @contextmanager
+    def forwarded(self):
+        """Airflow on a port of this machine, as `kubectl port-forward` gives it."""
+        with hosts.on_loopback(hosts.NODE_ADDRESS, self.address("api-server")) as address:
+            yield self.log_in(f"https://{address}")

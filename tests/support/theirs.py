@@ -1,0 +1,108 @@
+"""A host with the services that a team already runs, under a CA of its own."""
+
+import json
+import shlex
+from datetime import UTC, datetime
+
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import certificates
+from lab import hosts as lab_hosts
+from lab import programs
+from lab.machine import run
+from lab.network import GATEWAY, PROXY_PORT
+from tests.support import hosts
+from tests.support.waiting import eventually
+
+NAME, ADDRESS = "theirs", "172.29.77.30"
+PASSWORD = "their p@ss/w:rd$HOME%41"
+BUCKET_SECRET = "their-bucket-secret"
+
+
+class Theirs:
+    def __init__(self):
+        self.remove()
+        lab_hosts.start(lab_hosts.from_inventory() | {NAME: ADDRESS})
+        self.host = hosts.host(NAME)
+        ca = certificates.issue("theirs", now := datetime.now(UTC))
+        server = certificates.issue("server", now, [ADDRESS], ca)
+        self.ca = ca["certificate"]
+        self.write("/srv/ca.crt", self.ca)
+        self.write("/srv/server.pem", server["key"] + server["certificate"])
+
+    def remove(self):
+        run("docker", "rm", "--force", "--volumes", lab_hosts.container(NAME))
+
+    def write(self, path, text):
+        run("docker", "exec", "--interactive", lab_hosts.container(NAME), "tee", path, stdin=text)
+
+    def install(self, *packages):
+        apt = f"http_proxy=http://{GATEWAY}:{PROXY_PORT} DEBIAN_FRONTEND=noninteractive apt-get"
+        self.host.check_output(f"{apt} update && {apt} install --yes --no-install-recommends {' '.join(packages)}")
+
+    def _await(self, port):
+        eventually(lambda: hosts.listens(ADDRESS, port), f"the port {port}")
+
+    def postgresql(self):
+        """The roles `meta` and `results`, neither a superuser, each own a database of their name."""
+        self.install("postgresql")
+        self.host.check_output("install --owner=postgres --mode=600 /srv/server.pem /srv/postgresql.pem")
+        conf = "listen_addresses = '*'\nssl_cert_file = '/srv/postgresql.pem'\nssl_key_file = '/srv/postgresql.pem'\n"
+        self.write("/etc/postgresql/17/main/conf.d/theirs.conf", conf)
+        self.write(
+            "/etc/postgresql/17/main/pg_hba.conf", "local all all peer\nhostssl sameuser all all scram-sha-256\n"
+        )
+        self.host.check_output("systemctl restart postgresql@17-main")
+        for role in ("meta", "results"):
+            statements = f"CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}'", f"CREATE DATABASE {role} OWNER {role}"
+            self.host.check_output("runuser -u postgres -- psql -v ON_ERROR_STOP=1 -c %s -c %s", *statements)
+
+    def redis(self):
+        self.install("redis-server")
+        files = "tls-cert-file /srv/server.pem\ntls-key-file /srv/server.pem\ntls-auth-clients no\n"
+        login = f'user default off\nuser airflow on ">{PASSWORD}" ~* &* +@all\n'
+        self.write(
+            "/etc/redis/redis.conf", f"port 0\ntls-port 6380\nprotected-mode no\ndir /var/lib/redis\n{files}{login}"
+        )
+        self.host.check_output("systemctl restart redis-server")
+        self._await(6380)
+
+    def rabbitmq(self):
+        """It takes back a task after 10 s, where a consumer asks for no longer."""
+        self.install("rabbitmq-server")
+        self.write(
+            "/etc/rabbitmq/rabbitmq.conf",
+            "listeners.tcp = none\nlisteners.ssl.default = 5671\nssl_options.cacertfile = /srv/ca.crt\n"
+            "ssl_options.certfile = /srv/server.pem\nssl_options.keyfile = /srv/server.pem\n"
+            "ssl_options.verify = verify_none\nconsumer_timeout = 10000\nchannel_tick_interval = 2000\n",
+        )
+        self.host.check_output(
+            f"systemctl restart rabbitmq-server && rabbitmqctl add_user airflow {shlex.quote(PASSWORD)} && "
+            "rabbitmqctl add_vhost team/a && rabbitmqctl set_permissions -p team/a airflow '.*' '.*' '.*'"
+        )
+
+    def bucket(self):
+        """The bucket `airflow`, at port 8333. The key `writer` can only write."""
+        ((program, emulator),) = programs.fetch({"seaweedfs": "4.09"}).items()
+        if emulator:
+            self.install("qemu-user", "libc6-amd64-cross")
+        run("docker", "cp", program, f"{lab_hosts.container(NAME)}:/srv/weed")
+        rights = {"writer": ["Write"], "reader": ["Read", "List"], "admin": ["Admin", "Read", "Write", "List"]}
+        identities = [
+            {"name": name, "credentials": [{"accessKey": name, "secretKey": BUCKET_SECRET}], "actions": actions}
+            for name, actions in rights.items()
+        ]
+        self.write("/srv/s3.json", json.dumps({"identities": identities}))
+        self.host.check_output(
+            f"mkdir /srv/data && systemd-run --unit=weed {emulator} /srv/weed server -dir=/srv/data -ip={ADDRESS} "
+            "-master.volumeSizeLimitMB=64 -s3 -s3.config=/srv/s3.json -s3.cert.file=/srv/server.pem -s3.key.file=/srv/server.pem"
+        )
+        self.install("python3-boto3")
+        self._await(8333)
+        self.s3("create_bucket(Bucket='airflow')")
+
+    def s3(self, call):
+        client = (
+            f"boto3.client('s3', endpoint_url='https://{ADDRESS}:8333', verify='/srv/ca.crt', region_name='us-east-1', "
+            f"aws_access_key_id='admin', aws_secret_access_key='{BUCKET_SECRET}')"
+        )
+        program = f"import boto3, json; print(json.dumps({client}.{call}, default=str))"
+        return json.loads(self.host.check_output("AWS_EC2_METADATA_DISABLED=true python3 -c %s", program))
