@@ -1,0 +1,92 @@
+"""Upgrades, uninstalls and restores lose no task and no data."""
+
+import pytest
+
+from tests.support import chart
+from tests.support.waiting import eventually
+
+SERVICES = ("airflow-database-0", "airflow-broker-0", "airflow-logs-0")
+
+
+def setup_log(release):
+    (job,) = (
+        name for name in release.kubectl("get", "jobs", "--output=name").output.split() if "airflow-setup" in name
+    )
+    return release.kubectl("logs", job).output
+
+
+def test_a_new_image_and_a_scale_down_let_running_tasks_finish(release, airflow, markers, tmp_path):
+    new_image = chart.bake(tmp_path, "second")
+    services = {name: release.pods()[name].metadata.uid for name in SERVICES}
+    old = [airflow.trigger("held") for _ in range(2)]
+    busy = {marker["host"] for run in old for marker in markers.wait(run, 2) if marker["task"] == "on_worker"}
+
+    release.values |= new_image | {"workers": {"sets": {"default": {"replicas": 1, "concurrency": 1}}}}
+    release.with_values("upgrade", "--wait").succeeds()
+    assert set(release.pods("worker-default", leaving=True)) == busy
+    assert len(release.pods("worker-default")) == 1
+    assert {name: release.pods()[name].metadata.uid for name in SERVICES} == services
+    assert "Preparing" not in setup_log(release)
+
+    eventually(lambda: not release.pods("scheduler", leaving=True), "the old scheduler to stop")
+    new = airflow.trigger("held")
+    assert {marker["version"] for marker in markers.wait(new, 2)} == {"second"}
+    for run in (new, *old):
+        markers.each_ran_once(run)
+        assert "after the hold" in run.task("on_worker").printed_lines()
+    eventually(lambda: not release.pods("worker-default", leaving=True), "the old workers to leave")
+
+
+@pytest.fixture
+def stored(airflow):
+    """Stores things. The function that it returns asserts that a task and the API still find them."""
+    airflow.put("variables", {"key": "greeting", "value": "kept"})
+    airflow.put("connections", {"connection_id": "warehouse", "conn_type": "generic", "password": "still/here"})
+    earlier = airflow.run("hybrid_routing")
+
+    def check():
+        seen = airflow.run("both_sides").task("in_pod").result()
+        assert (seen["variable"], seen["connection"]) == ("kept", "still/here")
+        assert f"Running on {earlier.task('on_pod').hostname}" in earlier.task("on_pod").printed_lines()
+
+    return check
+
+
+def uninstall(release):
+    release.helm("uninstall", "airflow", "--wait").succeeds()
+    eventually(lambda: not release.pods() and not release.pods(leaving=True), "every pod to stop")
+
+
+def test_a_reinstall_finds_history_logs_and_connections(release, stored):
+    uninstall(release)
+    release.with_values("install", "--wait").succeeds()
+    stored()
+
+
+@pytest.mark.long
+def test_a_database_without_its_fernet_key_stops_everything_until_the_key_is_back(release, stored):
+    key = release.keys()["fernet"]
+    uninstall(release)
+    release.kubectl("patch", "secret", "airflow-keys", '--patch={"data": {"fernet": null}}').succeeds()
+    release.with_values("install", "--wait", "--timeout=90s").fails()
+    eventually(lambda: "a Fernet key that is missing" in setup_log(release), "the setup Job to say why")
+    for component in ("api-server", "scheduler", "dag-processor", "triggerer"):
+        assert "a Fernet key that is missing" in release.kubectl("logs", min(release.pods(component))).output
+
+    release.values["secrets"] |= release.give_secret("old-key", fernet=key)
+    release.with_values("upgrade", "--wait").succeeds()
+    stored()
+
+
+@pytest.mark.long
+def test_a_dump_brings_the_database_back(release, airflow, stored):
+    def services(*command):
+        return release.inside("airflow-database-0", "python3", "-m", "services", *command, container="nightly")
+
+    name = services("dump").strip()
+    airflow.call("DELETE", "/connections/warehouse")
+    services("restore", name)
+    airflows = "--selector=app.kubernetes.io/instance=airflow"
+    release.kubectl("rollout", "restart", "deployment", airflows).succeeds()
+    release.kubectl("rollout", "status", "deployment", airflows).succeeds()
+    stored()
