@@ -48,6 +48,8 @@ test: check
 
 test-all: test
 	molecule test --scenario-name releases
+	molecule test --scenario-name long
+	molecule test --scenario-name data
 
 bench: lab
 	python -m benchmarks.deploy

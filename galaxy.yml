@@ -1,7 +1,7 @@
 ---
 namespace: airflow_hybrid
 name: cluster
-version: 0.1.0
+version: 0.2.0
 readme: README.md
 authors: [The airflow-hybrid maintainers]
 description: Apache Airflow 3 with Celery workers and Kubernetes pods, from one inventory and one image

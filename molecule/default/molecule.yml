@@ -1,5 +1,5 @@
 ---
-# A first deploy, and what every cluster promises.
+# A first deploy, what every cluster promises, short faults, and the chart on its own.
 ansible:
   executor:
     args:
@@ -12,3 +12,5 @@ scenario:
   test_sequence: [destroy, create, converge, idempotence, verify, destroy]
 verifier:
   directory: ../../tests/cluster
+  additional_files_or_dirs: [../faults, ../chart]
+  options: {m: not long}

@@ -100,7 +100,8 @@ def test_the_rendered_objects_apply_twice_and_run_without_workers(another, relea
     applied = another("applied", workers={"enabled": False}, scheduler={"replicas": 2})
 
     def apply():
-        applied.kubectl("apply", "--filename=-", stdin=applied.with_values("template").succeeds().output).succeeds()
+        rendered = applied.with_values("template").succeeds().output
+        hosts.command("kubectl", f"--kubeconfig={LOCAL}/kubeconfig", "apply", "--filename=-", stdin=rendered).succeeds()
         applied.kubectl("rollout", "status", "deployment", "--selector=app.kubernetes.io/instance=applied").succeeds()
 
     apply()

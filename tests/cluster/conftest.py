@@ -25,6 +25,7 @@ def everything(secrets, cluster):
         **secrets["passwords"],
         "fernet": secrets["fernet_keys"][0],
         "scheduler's token": base64.b64decode(token).decode(),
+        "backup key": secrets["backup_key"]["private"].splitlines()[3],
         "airflow_control_env": "control-side-login-3f9a71",
         **{f"key of {name}": pair["key"].splitlines()[2] for name, pair in keys.items()},
     }

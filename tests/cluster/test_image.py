@@ -59,10 +59,17 @@ import inspect
 from airflow.utils.log.file_task_handler import FileTaskHandler as H
 for name in ("_read_from_logs_server", "_get_executor_get_task_log"):
     print(name, list(inspect.signature(getattr(H, name)).parameters), f"self.{name}(" in inspect.getsource(H._read))
+from airflow.providers.celery.executors.celery_executor import CeleryExecutor as C
+from airflow.sdk.execution_time.secrets import ExecutionAPISecretsBackend as B
+for owner, name in ((C, "_send_workloads_to_celery"), (B, "_raise_if_authz_denied")):
+    calls = inspect.getsource(owner).count(f"self.{name}(")
+    print(name, list(inspect.signature(getattr(owner, name)).parameters), calls)
 """
-    assert as_scheduler(image, program).splitlines()[-2:] == [
+    assert as_scheduler(image, program).splitlines()[-4:] == [
         "_read_from_logs_server ['self', 'ti', 'worker_log_rel_path'] True",
         "_get_executor_get_task_log ['self', 'ti'] True",
+        "_send_workloads_to_celery ['self', 'workload_tuples_to_send'] 1",
+        "_raise_if_authz_denied ['self', 'msg', 'resource', 'key'] 4",
     ]
 
 

@@ -28,11 +28,12 @@ def test_pod_gets_the_resources_that_it_requests(airflow, cluster):
     assert pods[task.hostname].spec.containers[0].resources.requests == {"cpu": "500m", "memory": "1000Mi"}
 
 
-def test_pod_override_sets_image_placement_and_environment(airflow, cluster):
-    control, image = hosts.host("control1"), hosts.kept("record")["current"]["image"]
+def test_pod_override_sets_image_placement_and_environment(airflow, cluster, site):
+    control, image = hosts.host("control1"), max(site.running_images())
     docker = "docker --config /run/test-login"
     login = hosts.kept("secrets")["passwords"]["registry-push"]
     control.check_output(f"printf %s | {docker} login -u registry-push --password-stdin 172.29.77.10:5000", login)
+    control.check_output(f"{docker} pull {image}")
     control.check_output(f"docker tag {image} 172.29.77.10:5000/other:1 && {docker} push 172.29.77.10:5000/other:1")
     control.check_output("rm -r /run/test-login")
 

@@ -82,7 +82,7 @@ class Team:
         return self.git("write-tree"), hosts.kept("record"), hosts.kept("roster")
 
     def converge(self):
-        if self._state() != self._converged:
+        if not self._converged or self._state() != self._converged:
             self.deploy().succeeds()
 
     def play(self, playbook, *arguments, **variables):
@@ -92,7 +92,9 @@ class Team:
     def deploy(self, *arguments, **variables):
         self.commit()
         outcome = self.play("site.yml", *arguments, **variables)
-        if (image := hosts.kept("record")["current"]["image"]) not in self.images[-1:]:
+        record = hosts.host("control1").file("/var/lib/airflow-hybrid/record.json")
+        current = record.exists and hosts.kept("record")["current"]
+        if current and (image := current["image"]) not in self.images[-1:]:
             self.images = [*(older for older in self.images if older != image), image]
         if outcome.code == 0 and not arguments and not variables:
             self._converged = self._state()

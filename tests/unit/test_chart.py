@@ -87,6 +87,12 @@ def test_rendering_is_the_same_each_time_and_uses_no_hook_but_the_test(full):
     assert {o["metadata"].get("annotations", {}).get("helm.sh/hook") for o in full.objects} == {None, "test"}
 
 
+def test_helm_owns_no_key_and_keeps_every_volume(full):
+    assert [o for o in full.objects if (o["kind"], o["metadata"]["name"]) == ("Secret", "airflow-keys")] == []
+    lasting = [o for o in full.objects if o["kind"] in {"PersistentVolumeClaim", "Namespace"}]
+    assert [o["metadata"]["annotations"]["helm.sh/resource-policy"] for o in lasting] == ["keep"] * 5
+
+
 def test_helm_3_renders_the_same(full):
     if hosts.command("helm3", "version").code and "qemu" in Path(".venv/bin/helm3").read_text():
         # Helm 3 crashes under QEMU 10, so on aarch64 with Debian 13 only that can be shown.

@@ -110,9 +110,12 @@ readinessProbe:
   exec: *well
   periodSeconds: 10
   timeoutSeconds: 10
+{{- /* The image itself ends a frozen scheduler, and knows when that would end tasks. */}}
+{{- if ne .name "scheduler" }}
 livenessProbe:
   exec:
     command: [find, /run/airflow/status.json, -mmin, "+5", -exec, "false", "{}", +]
   periodSeconds: 60
   timeoutSeconds: 10
+{{- end }}
 {{- end }}

@@ -49,7 +49,7 @@ spec:
           # It answers until the Service has stopped sending it requests.
           lifecycle: {preStop: {exec: {command: [sleep, "5"]}}}
           {{- else }}
-          {{- include "hybrid.probes" $ | nindent 10 }}
+          {{- include "hybrid.probes" $it | nindent 10 }}
           {{- end }}
 {{- if hasKey .values "maxUnavailable" }}
 ---

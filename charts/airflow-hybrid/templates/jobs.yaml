@@ -39,7 +39,7 @@
 
 {{- /* Plain objects, so that --wait and GitOps tools need no hooks. A pod cannot change, so each is named by its spec. */}}
 {{- range $command, $it := dict "keys" $keys "setup" $setup "prove" $prove }}
-{{- $_ := merge $it (dict "name" $command "args" (list "admin" $command) "image" (include "hybrid.image" $)) }}
+{{- $_ := merge $it (dict "name" $command "secret" (print $command "-job") "args" (list "admin" $command) "image" (include "hybrid.image" $)) }}
 {{- $_ := set (set (set $it "root" $) "pod" $v.pod) "resources" (dict "requests" (dict "cpu" "10m" "memory" "384Mi")) }}
 {{- $name := printf "%s-%s" $command (print (include "hybrid.pod" $it) (include "hybrid.container" $it) | sha256sum | trunc 8) }}
 ---

@@ -33,5 +33,5 @@ spec:
       terminationGracePeriodSeconds: {{ $v.timeouts.longestTask | int }}
       containers:
         - {{- include "hybrid.container" $it | nindent 10 }}
-          {{- include "hybrid.probes" $ | nindent 10 }}
+          {{- include "hybrid.probes" $it | nindent 10 }}
 {{- end }}

@@ -1,6 +1,7 @@
 """The small process beside a component: it sends task logs, replaces a frozen scheduler and clears away old data."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -8,6 +9,8 @@ import sys
 import threading
 import time
 from datetime import UTC, datetime, timedelta
+
+import psutil
 
 from . import log_spool, settings
 from .health import STATUS
@@ -18,12 +21,18 @@ def end_frozen_scheduler() -> None:
     healthy = settings.load()["config"].get("scheduler", {}).get("scheduler_health_check_threshold", 30)
     limit, last, silent = 3 * float(healthy), 0, 0
     # Counted, not read from a clock, so that a suspended machine does not look like a frozen scheduler.
-    while silent < limit:
+    while silent < limit or _runs_a_task():
         time.sleep(1)
         beat = STATUS.stat().st_mtime_ns
         last, silent = beat, silent + 1 if beat == last else 0
     print(f"The scheduler has had no heartbeat for {limit:.0f} s, so it is ended.", file=sys.stderr)
     os.kill(os.getppid(), signal.SIGKILL)
+
+
+def _runs_a_task() -> bool:
+    """Under LocalExecutor, ending the scheduler would end its tasks."""
+    titles = (process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"]))
+    return any(re.match(r"airflow worker -- [0-9a-f]{8}-", " ".join(title)) for title in titles)
 
 
 def clear_away() -> None:
