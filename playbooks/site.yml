@@ -23,7 +23,8 @@
   become: true
   any_errors_fatal: true
   roles:
-    - airflow_hybrid.cluster.registry
+    - role: airflow_hybrid.cluster.registry
+      when: not plan_site.rotate
     - role: airflow_hybrid.cluster.image
       image_repository: "{{ plan_input.inventory.cluster.image_repository or plan_site.plan.registry ~ '/airflow' }}"
       image_ready: "{{ plan_input.inventory.cluster.image }}"
@@ -75,7 +76,11 @@
   gather_facts: false
   become: true
   any_errors_fatal: true
-  roles: [airflow_hybrid.cluster.gateway]
+  roles:
+    # A rotation changes the registry's logins only now that they are on record.
+    - role: airflow_hybrid.cluster.registry
+      when: plan_site.rotate
+    - airflow_hybrid.cluster.gateway
 
 - name: Release
   hosts: *cluster

@@ -14,7 +14,7 @@ class ActionModule(Action):
     def act(self, **arguments: Any) -> Json:
         site, stored, purpose = arguments["site"], arguments["stored"], arguments["site"]["purpose"]
         inventory, plan = arguments["inventory"], site["plan"]
-        baked = self._baked(plan["control"])
+        baked = None if site["rotate"] else self._baked(plan["control"])
         cluster, recorded = inventory["cluster"], record.load(stored["record"])
 
         if purpose == "rollback":

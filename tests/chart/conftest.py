@@ -47,12 +47,12 @@ def release(image, tmp_path_factory):
 
 
 @pytest.fixture
-def another(image, release, tmp_path):
-    """Makes a release beside the first, in the same namespace."""
+def another(image, tmp_path):
+    """Makes a further release in the same namespace."""
     made = []
 
     def make(name, **values):
-        made.append(chart.Release(name, release.namespace, tmp_path, image | values))
+        made.append(chart.Release(name, "team", tmp_path, image | values))
         return made[-1]
 
     yield make

@@ -96,15 +96,17 @@ def test_the_packaged_chart_installs_elsewhere_beside_another_release(another, a
 
 
 @pytest.mark.long
-def test_the_rendered_objects_apply_twice_and_run_without_workers(another, release):
+def test_the_rendered_objects_apply_twice_and_run_without_workers(another):
     applied = another("applied", workers={"enabled": False}, scheduler={"replicas": 2})
 
     def apply():
         rendered = applied.with_values("template").succeeds().output
         hosts.command("kubectl", f"--kubeconfig={LOCAL}/kubeconfig", "apply", "--filename=-", stdin=rendered).succeeds()
-        applied.kubectl("rollout", "status", "deployment", "--selector=app.kubernetes.io/instance=applied").succeeds()
+        applied.rolls_out()
 
     apply()
+    prove = "--selector=app.kubernetes.io/instance=applied", "--output=jsonpath={..status.phase}"
+    assert "Failed" not in applied.kubectl("get", "pods", *prove).succeeds().output
     keys, pods = applied.keys(), set(applied.pods("api-server"))
     applied.values["timeouts"] = {"podPending": 800}
     apply()

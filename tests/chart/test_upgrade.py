@@ -9,9 +9,8 @@ SERVICES = ("airflow-database-0", "airflow-broker-0", "airflow-logs-0")
 
 
 def setup_log(release):
-    (job,) = (
-        name for name in release.kubectl("get", "jobs", "--output=name").output.split() if "airflow-setup" in name
-    )
+    jobs = release.kubectl("get", "jobs", "--output=name").output.split()
+    (job,) = (name for name in jobs if f"/{release.name}-setup-" in name)
     return release.kubectl("logs", job).output
 
 
@@ -88,5 +87,26 @@ def test_a_dump_brings_the_database_back(release, airflow, stored):
     services("restore", name)
     airflows = "--selector=app.kubernetes.io/instance=airflow"
     release.kubectl("rollout", "restart", "deployment", airflows).succeeds()
-    release.kubectl("rollout", "status", "deployment", airflows).succeeds()
+    release.rolls_out()
     stored()
+
+
+@pytest.mark.long
+def test_a_new_airflow_version_migrates_once_within_the_wait(another, image, tmp_path):
+    older = chart.bake(tmp_path, airflow_version="3.2.2")
+    release = another("older", **older, tasks={"enabled": False}, triggerer={"replicas": 0})
+    release.with_values("install", "--wait").succeeds()
+    with release.forwarded() as airflow:
+        run = airflow.run("in_sequence")
+
+    release.values |= image
+    release.with_values("upgrade", "--wait").succeeds()
+    assert "Preparing: schema" in setup_log(release)
+    eventually(lambda: not release.pods(leaving=True), "the old pods to stop")
+    with release.forwarded() as run.airflow:
+        assert run.airflow.call("GET", "/version")["version"] == "3.3.2"
+        assert run.task("t3").state == run.airflow.run("in_sequence").task("t3").state == "success"
+
+    release.values |= older
+    release.with_values("upgrade").succeeds()
+    eventually(lambda: "cannot go back on a migrated database" in setup_log(release), "the setup Job to refuse")

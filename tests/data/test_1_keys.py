@@ -6,12 +6,12 @@ from tests.support import data, hosts
 from tests.support.waiting import eventually
 
 
-def test_a_rotation_fails_no_task_even_on_a_draining_worker(team, stored, work, markers, tmp_path):
+def test_a_rotation_fails_no_task_even_on_a_draining_worker(team, stored, work, airflow, tmp_path):
     work.begin()
     team.change_code()
     team.deploy().succeeds()
     before, image = hosts.kept("secrets"), hosts.kept("record")["current"]["image"]
-    stream = work.trigger("stream", count=60)
+    work.trigger("stream", count=60)
     team.change_code()
 
     assert team.play("playbooks/rotate.yml").succeeds().changed >= {"control1", "db1", "broker1", "worker1", "worker2"}
@@ -25,7 +25,7 @@ def test_a_rotation_fails_no_task_even_on_a_draining_worker(team, stored, work, 
     redis = "REDISCLI_AUTH=%s redis-cli --tls --insecure ping 2>&1"
     assert "WRONGPASS" in hosts.host("broker1").check_output(redis, before["passwords"]["broker"])
 
-    assert stream.airflow.answers()
+    airflow.headers = data.log_in(tmp_path).headers
     work.all_ran_once()
     stored.is_all_there()
     team.status().succeeds()

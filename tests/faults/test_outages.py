@@ -100,9 +100,12 @@ def test_broker_killed(work, markers, fill, seconds, times):
             work.trigger("both_brief")
             work.outage(seconds)
         work.recovers()
-    work.all_ran_once()
-    wide, at_once = fill(4)
+    for run in work.runs[1:]:
+        markers.each_ran_once(run)
+    # Every slot works but the one whose task has run all along.
+    wide, at_once = fill(3)
     markers.each_ran_once(wide)
+    work.all_ran_once()
     assert {marker["host"] for marker in at_once} == {"worker1", "worker2"}
 
 

@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import yaml
 from kubernetes import client
@@ -17,13 +18,12 @@ from tests.support.pods import Cluster
 from tests.support.waiting import eventually
 
 CHART = CHECKOUT / "charts/airflow-hybrid"
-DAGS = 13
 REGISTRY = f"{hosts.CONTROL_ADDRESS}:5000"
 # The one that site.yml fills, so that the bake finds its stages there.
 REPOSITORY = "airflow"
 
 
-def bake(folder, version="first"):
+def bake(folder, version="first", **more):
     """`make image` with the test DAGs, into the lab's registry. Returns the values for that image."""
     dags = shutil.copytree(CHECKOUT / "tests/dags", folder / "dags")
     (dags / "helpers/version.py").write_text(f'VERSION = "{version}"\n')
@@ -35,7 +35,7 @@ def bake(folder, version="first"):
         "airflow_registry_username": "registry-push",
         "airflow_registry_password": passwords["registry-push"],
     }
-    (folder / "bake.json").write_text(json.dumps(settings))
+    (folder / "bake.json").write_text(json.dumps(settings | more))
     with hosts.registry_on_loopback() as registry:
         words = f"REPOSITORY={registry}/{REPOSITORY}", f"DAGS={dags}", f"SETTINGS={folder}/bake.json"
         (digest,) = re.findall(r"@(sha256:\w{64})", hosts.command("make", "image", *words).succeeds().output)
@@ -91,6 +91,14 @@ class Release:
             if pod.status.phase == "Running" and bool(pod.metadata.deletion_timestamp) == leaving
         }
 
+    def rolls_out(self):
+        def is_done(it):
+            counts = {it.status.replicas, it.status.updated_replicas, it.status.ready_replicas}
+            return it.status.observed_generation == it.metadata.generation and counts == {it.spec.replicas or None}
+
+        listed = partial(client.AppsV1Api(self.cluster.api).list_namespaced_deployment, label_selector=self._selector())
+        eventually(lambda: all(map(is_done, listed(self.namespace).items)), "the rollout", 300)
+
     def inside(self, pod, *command, container=None):
         words = [f"--container={container}"] if container else []
         return self.kubectl("exec", "--quiet", pod, *words, "--", *command).succeeds().output
@@ -120,8 +128,12 @@ class Release:
     def log_in(self, url):
         airflow = Airflow(url, self.keys()["admin"], self.ca_file())
         # The DAG processor is ready before it has read every file.
-        eventually(lambda: airflow.call("GET", "/dags")["total_entries"] >= DAGS, "the DAGs")
+        eventually(lambda: airflow.call("GET", "/dags")["total_entries"] >= self._dags(), "the DAGs")
         return airflow
+
+    def _dags(self):
+        """Without the task side, only the files that have no pod task load."""
+        return 13 if self.values.get("tasks", {}).get("enabled", True) else 3
 
     @contextmanager
     def forwarded(self):

@@ -72,8 +72,9 @@ class Theirs:
             "/etc/rabbitmq/rabbitmq.conf",
             "listeners.tcp = none\nlisteners.ssl.default = 5671\nssl_options.cacertfile = /srv/ca.crt\n"
             "ssl_options.certfile = /srv/server.pem\nssl_options.keyfile = /srv/server.pem\n"
-            "ssl_options.verify = verify_none\nconsumer_timeout = 10000\nchannel_tick_interval = 2000\n",
+            "ssl_options.verify = verify_none\nconsumer_timeout = 10000\n",
         )
+        self.write("/etc/rabbitmq/advanced.config", "[{rabbit, [{channel_tick_interval, 2000}]}].\n")
         self.host.check_output(
             f"systemctl restart rabbitmq-server && rabbitmqctl add_user airflow {shlex.quote(PASSWORD)} && "
             "rabbitmqctl add_vhost team/a && rabbitmqctl set_permissions -p team/a airflow '.*' '.*' '.*'"
@@ -93,7 +94,8 @@ class Theirs:
         self.write("/srv/s3.json", json.dumps({"identities": identities}))
         self.host.check_output(
             f"mkdir /srv/data && systemd-run --unit=weed {emulator} /srv/weed server -dir=/srv/data -ip={ADDRESS} "
-            "-master.volumeSizeLimitMB=64 -s3 -s3.config=/srv/s3.json -s3.cert.file=/srv/server.pem -s3.key.file=/srv/server.pem"
+            "-master.volumeSizeLimitMB=64 -s3 -s3.config=/srv/s3.json "
+            "-s3.cert.file=/srv/server.pem -s3.key.file=/srv/server.pem"
         )
         self.install("python3-boto3")
         self._await(8333)

@@ -57,7 +57,7 @@ def dag(name):
     return DAG(name, schedule=None, is_paused_upon_creation=False)
 
 
-SMALL = pod(resources=V1ResourceRequirements(requests={"cpu": "10m"}))
+SMALL = pod(resources=V1ResourceRequirements(requests={"cpu": "100m"}))
 
 with dag("both_held"):
     task(hold, task_id="on_worker")()

@@ -129,6 +129,7 @@ def test_each_set_has_its_own_size_and_place(full):
     assert full.get("ScaledObject", "worker-gpu")["spec"]["minReplicaCount"] == 0
     assert full.settings("worker-gpu")["worker"]["queues"] == ["gpu"]
     assert [it["template"]["spec"]["nodeSelector"]["pool"] for it in (gpu, idle)] == ["gpu", "true"]
+    assert gpu["template"]["metadata"]["annotations"]["cluster-autoscaler.kubernetes.io/safe-to-evict"] == "false"
     limits = [it["template"]["spec"]["containers"][0]["resources"]["limits"] for it in (gpu, idle)]
     assert limits == [{"memory": "1280Mi"}, {"memory": "5Gi"}]
 

@@ -12,6 +12,8 @@
 {{- range $set, $it := $sets }}
 {{- $name := printf "worker-%s" $set }}
 {{- $_ := set (merge $it (dict "name" $name "args" (list "worker") "account" "worker")) "root" $ }}
+{{- /* An autoscaler that drains a node does not wait for long tasks. */}}
+{{- $_ := merge .pod (dict "annotations" (dict "cluster-autoscaler.kubernetes.io/safe-to-evict" "false" "karpenter.sh/do-not-disrupt" "true")) }}
 ---
 {{ include "hybrid.secret" $it }}
 ---

@@ -25,6 +25,8 @@ if CONFIG["broker_url"].startswith("amqp"):
 else:
     _transport = {"socket_connect_timeout": 10, "socket_keepalive": True, "socket_keepalive_options": KEEPALIVE}
 CONFIG["broker_transport_options"] = _transport | CONFIG["broker_transport_options"]
+# reconnect.py does this, and also gives the room back when a task ends.
+CONFIG["worker_enable_prefetch_count_reduction"] = False
 # By default a worker gives up after 100 tries.
 CONFIG.setdefault("broker_connection_max_retries", None)
 

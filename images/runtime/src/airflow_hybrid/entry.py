@@ -50,7 +50,8 @@ def main() -> None:
     if problems := list(timeouts.problems(settings["config"])):
         raise SystemExit("\n".join(problems))
     # systemd restarts a worker at once, and one that the roster has dropped must not wait for logins that are gone.
-    if arguments[0] in CONTROL or (arguments[0] == "worker" and not settings["worker"].get("roster", True)):
+    patient_worker = arguments[0] == "worker" and not settings["worker"].get("roster", True)
+    if arguments[0] in CONTROL or patient_worker or (arguments[0] == "admin" and settings.get("awaits_setup")):
         health.await_services(settings)
     if "kubernetes" in settings:
         files.POD_TEMPLATE.write_text(json.dumps(pod_template(settings)))

@@ -11,7 +11,7 @@ from typing import Any
 from celery import bootsteps
 from celery.worker import state
 
-from . import health, log_spool, roster, settings
+from . import health, log_spool, reconnect, roster, settings
 from .control import UNAVAILABLE, Control
 from .roster import Mode
 
@@ -99,7 +99,7 @@ class WithoutBroker(bootsteps.StartStopStep):
 class WithBroker(bootsteps.StartStopStep):
     """Runs in the consumer's own loop, where queues may be changed, and anew after each lost connection."""
 
-    requires = ("celery.worker.consumer.tasks:Tasks",)
+    requires = (reconnect.Remember,)
     _timer: Any = None
 
     def start(self, consumer: Any) -> None:
@@ -120,5 +120,6 @@ def install(app: Any) -> None:
     app.follower = Follower()
     app.steps["worker"].add(WithoutBroker)
     app.steps["consumer"].add(WithBroker)
+    app.steps["consumer"].add(reconnect.Remember)
     if "KUBERNETES_SERVICE_HOST" in os.environ:
         atexit.register(log_spool.drain)
