@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, Literal
 
 from . import parsers as p
-from .common import Json
+from .common import Json, timeouts
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "kubernetes_workers": Variable(worker_sets, {}, "Celery workers in the cluster, as `{name: {replicas, queues, concurrency, memory}}`. A set defaults to 1 replica with 4 slots."),
     },
     "Faults and retention": {
-        "longest_task": Variable(p.number(60, 20 * DAY), None, "Seconds that a task may run, and may wait for a slot. By default 7 days."),
+        "longest_task": Variable(p.number(60, timeouts.LONGEST_POSSIBLE_TASK), None, "Seconds that a task may run, and may wait for a slot. By default 7 days."),
         "longest_outage": Variable(p.number(30, DAY), None, "Seconds for which a task outlasts an absent API server or database. By default 600. A lost worker's tasks fail a minute after that."),
         "pod_pending_timeout": Variable(p.number(10, DAY), None, "Seconds after which a pod that cannot start fails its task. By default 900."),
         "retention_days": Variable(p.number(1, 36500), None, "Delete run history and task logs after this many days. By default nothing is deleted."),

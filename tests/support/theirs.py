@@ -76,7 +76,8 @@ class Theirs:
         )
         self.write("/etc/rabbitmq/advanced.config", "[{rabbit, [{channel_tick_interval, 2000}]}].\n")
         self.host.check_output(
-            f"systemctl restart rabbitmq-server && rabbitmqctl add_user airflow {shlex.quote(PASSWORD)} && "
+            # Debian's rabbitmqctl passes its arguments through a shell.
+            f"systemctl restart rabbitmq-server && echo {shlex.quote(PASSWORD)} | rabbitmqctl add_user airflow && "
             "rabbitmqctl add_vhost team/a && rabbitmqctl set_permissions -p team/a airflow '.*' '.*' '.*'"
         )
 

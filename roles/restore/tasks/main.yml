@@ -27,7 +27,7 @@
     src: "{{ restore_source.remote }}"
     dest: "{{ restore_source.file }}"
     flat: true
-  delegate_to: "{{ restore_source.host }}"
+  delegate_to: "{{ restore_source.host or groups.airflow_database[0] }}"
   become: false
   run_once: true
   check_mode: false

@@ -9,7 +9,7 @@ from airflow.providers.celery.executors.default_celery import DEFAULT_CELERY_CON
 from celery import signals
 from celery.backends.database.models import Task
 
-from . import settings
+from . import settings, timeouts
 
 # Without these, a worker whose broker has vanished waits on the dead connection for hours.
 KEEPALIVE = {socket.TCP_KEEPIDLE: 10, socket.TCP_KEEPINTVL: 5, socket.TCP_KEEPCNT: 3, socket.TCP_USER_TIMEOUT: 30_000}
@@ -29,6 +29,18 @@ CONFIG["broker_transport_options"] = _transport | CONFIG["broker_transport_optio
 CONFIG["worker_enable_prefetch_count_reduction"] = False
 # By default a worker gives up after 100 tries.
 CONFIG.setdefault("broker_connection_max_retries", None)
+
+
+def patient(queue: Any) -> Any:
+    """RabbitMQ takes a task back after half an hour, unless whoever first declares its queue asks for longer."""
+    queue.queue_arguments = {"x-consumer-timeout": 1000 * timeouts.LONGEST_POSSIBLE_TASK}
+    return queue
+
+
+@signals.before_task_publish.connect
+def _declare_patiently(declare: list[Any] | None = None, **_: object) -> None:
+    for queue in declare or ():
+        patient(queue)
 
 
 @signals.celeryd_init.connect

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 Options = dict[str, dict[str, Any]]
 
 SHORTEST_WAIT = 5
+LONGEST_POSSIBLE_TASK = 20 * 24 * 3600
 
 
 class Patience(NamedTuple):

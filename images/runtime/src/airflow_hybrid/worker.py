@@ -12,6 +12,7 @@ from celery import bootsteps
 from celery.worker import state
 
 from . import health, log_spool, reconnect, roster, settings
+from .celery_config import patient
 from .control import UNAVAILABLE, Control
 from .roster import Mode
 
@@ -38,11 +39,8 @@ class Follower:
             for queue in self._worker["queues"]:
                 consuming = consumer.task_consumer.consuming_from(queue)
                 if self._mode is Mode.SERVING and not consuming:
-                    wanted = consumer.app.amqp.queues[queue]
-                    # RabbitMQ would take a task back after half an hour.
-                    wanted.consumer_arguments = {"x-consumer-timeout": 1000 * settings.patience().longest_task}
                     # Selected too, or a new connection would leave out a queue that was once cancelled.
-                    consumer.app.amqp.queues.select_add(wanted)
+                    consumer.app.amqp.queues.select_add(patient(consumer.app.amqp.queues[queue]))
                     consumer.add_task_queue(queue)
                 elif self._mode is not Mode.SERVING and any(q.name == queue for q in consumer.task_consumer.queues):
                     consumer.cancel_task_queue(queue)

@@ -13,6 +13,7 @@ from kombu.exceptions import OperationalError
 from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
+from ..celery_config import patient
 from . import tasks
 
 RETRY_AFTER = 3
@@ -82,4 +83,4 @@ class CeleryExecutor(celery_executor.CeleryExecutor):
         return frozenset(key for key, queue in queues.items() if queue in empty)
 
     def _length(self, queue: str, channel: Any) -> int:
-        return int(self.celery_app.amqp.queues[queue](channel).queue_declare().message_count)
+        return int(patient(self.celery_app.amqp.queues[queue])(channel).queue_declare().message_count)
