@@ -11,13 +11,13 @@ def version(folder):
     return data.log_in(folder).call("GET", "/version")["version"]
 
 
-def test_an_upgrade_waits_backs_up_survives_a_failure_and_can_be_undone(team, markers, cluster, tmp_path):
+def test_an_upgrade_waits_backs_up_survives_a_failure_and_can_be_undone(draft, markers, cluster, tmp_path):
+    team = draft
     team.play("playbooks/uninstall.yml", airflow_uninstall_data=True).succeeds()
     assert not any(hosts.host(name).file("/var/lib/airflow-hybrid").exists for name in ("control1", "db1", "worker1"))
     assert data.sql("SELECT count(*) FROM pg_database WHERE datname LIKE 'airflow%'", "postgres") == "0"
-    eventually(
-        lambda: {it.status.phase for it in cluster.core.list_namespace().items} == {"Active"}, "namespaces to go"
-    )
+    namespaces = cluster.core.list_namespace
+    eventually(lambda: not any(cluster.namespace in it.metadata.name for it in namespaces().items), "namespaces to go")
     team.set(airflow_version="3.2.2")
     team.deploy().succeeds()
     stored, airflow = data.Stored(tmp_path, markers), data.log_in(tmp_path)

@@ -22,7 +22,7 @@ def command(arguments: list[str], settings: Json) -> list[str]:
         case ["api-server"] if (certificate := files.FOLDER / "server.pem").exists():
             return ["airflow", "api-server", "--ssl-cert", str(certificate), "--ssl-key", str(certificate)]
         case ["api-server"]:
-            return ["airflow", "api-server", "--host", "127.0.0.1", "--proxy-headers"]
+            return ["airflow", "api-server", "--host", "127.0.0.1", "--proxy-headers", "--ssl-cert="]
         case ["scheduler" | "triggerer" as name]:
             return ["airflow", name, "--skip-serve-logs"]
         case ["dag-processor"]:

@@ -159,7 +159,12 @@ def _wiring(settings: Json) -> Options:
             "executor": ",".join(_EXECUTORS.get(name, name) for name in settings["executors"]),
             "execution_api_server_url": f"{settings['control']}{prefix}/execution/",
         },
-        "api": {"ssl_ca_file": CA_FILE, **({"base_url": settings["url"]} if settings["url"] else {})},
+        # Before Airflow 3.3, tasks find the CA in ssl_cert. The API server gets its own value as an argument.
+        "api": {
+            "ssl_ca_file": CA_FILE,
+            "ssl_cert": CA_FILE,
+            **({"base_url": settings["url"]} if settings["url"] else {}),
+        },
         "logging": {"base_log_folder": SPOOL, "logging_config_class": "airflow_hybrid.task_logs.LOGGING_CONFIG"},
     }
 
