@@ -14,7 +14,8 @@ from ansible.errors import AnsibleError
 from ..plugin_utils.action import Action
 from ..plugin_utils.common import Json, fingerprint
 
-RENEW_EVERY, LIFE = 4, 30
+RENEW_EVERY = 4
+LIFE = 30
 
 
 class ActionModule(Action):

@@ -89,7 +89,7 @@ def test_an_option_in_the_environment_is_an_option():
         "airflow_team",
         "airflow_uid",
         "airflow_home",
-        "airflow_version",
+        "airflow_owner",
         "airflow_dev",
         "airflow_smtp_password",
         "airflow_user",

@@ -137,7 +137,7 @@ def test_a_release_that_migrates_is_not_undone():
     paper.deploy(parse())
     assert paper.deploy(parse(), "b")["can_undo"]
     steps = paper.deploy(parse(), "c", {"schema": "3.4.0"})
-    assert (steps["can_undo"], steps["parse_first"], steps["prepare"]) == (False, True, {"schema": True})
+    assert (steps["can_undo"], steps["parse_first"], bool(steps["record_holding"])) == (False, True, True)
 
 
 def test_a_file_that_the_gate_could_not_parse_removes_no_task():

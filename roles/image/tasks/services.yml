@@ -7,7 +7,7 @@
     logins: "{{ image_logins }}"
     services: true
     refresh: "{{ item }}"
-  loop: "{{ ['', plan_input.inventory.cluster.image_refresh] | unique }}"
+  loop: "{{ [''] + [plan_input.inventory.cluster.image_refresh] | select | list }}"
   register: image_services
 
 - name: Push the services image
