@@ -25,14 +25,25 @@ UNITS = {
     "broker": ["redis-server"],
 }
 FILES = {
-    "control": ["/etc/nginx/conf.d/airflow*.conf", "/etc/nginx/airflow*", "/etc/tmpfiles.d/airflow-logs.conf"],
+    "control": [
+        *(f"/etc/nginx/conf.d/{name}.conf" for name in ("airflow", "airflow-registry")),
+        *(f"/etc/nginx/{name}.pem" for name in ("airflow", "airflow-internal")),
+        *(f"/etc/nginx/airflow-{name}.htpasswd" for name in ("logs", "registry")),
+        "/etc/tmpfiles.d/airflow-logs.conf",
+    ],
     "database": ["/etc/pgbouncer/airflow.pem", "/etc/pgbouncer/userlist.txt", "/etc/airflow-hybrid-backup.json"],
     "broker": ["/etc/redis/airflow.pem"],
 }
 EVERYWHERE = [
     str(container.ROOT),
     f"{STATE}/services",
-    "/etc/systemd/system/airflow[-_@]*",
+    # By name: a unit such as airflow-scheduler.service is somebody else's.
+    *(
+        f"/etc/systemd/system/airflow{name}.service"
+        for name in ("@", "-worker@", "-worker-cleanup@", "-log-guard", "-backup")
+    ),
+    "/etc/systemd/system/airflow-backup.timer",
+    "/etc/systemd/system/airflow_workers.slice",
     "/etc/systemd/system/*.service.d/airflow-hybrid.conf",
     "/usr/local/lib/airflow-hybrid",
 ]

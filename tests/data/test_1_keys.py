@@ -55,7 +55,9 @@ def test_celerys_results_are_bounded_by_default(team, airflow):
 
 
 def test_an_uninstall_keeps_the_data_for_the_next_deploy(team, stored):
+    hosts.host("control1").check_output("touch /etc/systemd/system/airflow-theirs.service")
     team.play("playbooks/uninstall.yml").succeeds()
+    assert hosts.host("control1").check_output("cd /etc/systemd/system && ls -d airflow*") == "airflow-theirs.service"
     assert hosts.running("control1", "worker1", "worker2") == {"control1": [], "worker1": [], "worker2": []}
     assert not any(hosts.listens(f"172.29.77.{host}", port) for host, port in [(10, 443), (11, 6432), (12, 6379)])
     assert team.play("playbooks/uninstall.yml").succeeds().changed == set()

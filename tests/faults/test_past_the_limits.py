@@ -39,4 +39,5 @@ def test_a_pod_that_cannot_start_fails_in_time_and_says_why(impatient, airflow, 
     log_says(run.task("wrong_image"), "did not start within 30 s", "airflow:missing")
     log_says(run.task("too_large"), "did not start within 30 s", "Insufficient cpu")
     log_says(run.task("invalid"), "Kubernetes refused the pod", "must be less than or equal to cpu limit")
+    log_says(run.task("elsewhere"), "Task pods run in the namespace airflow-tasks")
     eventually(lambda: not cluster.pods(), "every pod to be gone")

@@ -4,7 +4,7 @@ import time
 
 from airflow.sdk import DAG, Connection, Variable, task
 from helpers import marker
-from kubernetes.client import V1Container, V1Pod, V1PodSpec, V1ResourceRequirements
+from kubernetes.client import V1Container, V1ObjectMeta, V1Pod, V1PodSpec, V1ResourceRequirements
 
 
 def read_stored():
@@ -85,6 +85,9 @@ with dag("never_starts"):
     task(
         brief, task_id="invalid", **pod(resources=V1ResourceRequirements(requests={"cpu": "2"}, limits={"cpu": "1"}))
     )()
+
+    elsewhere = {"pod_override": V1Pod(metadata=V1ObjectMeta(namespace="default"))}
+    task(brief, task_id="elsewhere", queue="kubernetes", executor_config=elsewhere)()
 
 with dag("chatty"):
     task(print_megabytes)()

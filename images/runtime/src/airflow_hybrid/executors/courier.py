@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import threading
 import time
 from dataclasses import dataclass, field
@@ -78,7 +79,11 @@ class Courier(threading.Thread):
                 if "exceeded quota" in said and "requested: pods=1, used" in said:
                     return
                 if "already exists" not in said:
-                    if "quota" in said or error.status in PASSING or not 400 <= error.status < 500:
+                    if (
+                        re.search("exceeded quota|status unknown for quota", said)
+                        or error.status in PASSING
+                        or not 400 <= error.status < 500
+                    ):
                         log.debug("The pod %s waits: %s", name, said)
                         continue
                     self.refused[name] = said

@@ -82,7 +82,16 @@ class KubernetesExecutor(BaseExecutor):
             ),
             with_mutation_hook=True,
         )
-        pod.metadata.annotations[pod_facts.LOG_ANNOTATION] = workload.log_path
+        # A pod that the census could not find would be made again and again.
+        if pod.metadata.namespace != self._options.kube_namespace:
+            raise ValueError(f"Task pods run in the namespace {self._options.kube_namespace}, and no other.")
+        own_task = {name: str(value) for name, value in task.key._asdict().items()}
+        pod.metadata.annotations = {
+            **(pod.metadata.annotations or {}),
+            **own_task,
+            pod_facts.LOG_ANNOTATION: workload.log_path,
+        }
+        pod.metadata.labels = {**(pod.metadata.labels or {}), "kubernetes_executor": "True"}
         return dict(self._courier.client.api_client.sanitize_for_serialization(pod))
 
     def _follow(self, key: Any, launch: Launch) -> None:
