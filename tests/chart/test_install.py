@@ -91,7 +91,7 @@ def test_the_packaged_chart_installs_elsewhere_beside_another_release(another, a
         runs = {"second": other.trigger("hybrid_routing"), "airflow": airflow.trigger("hybrid_routing")}
         for name, run in runs.items():
             assert run.succeeds().task("on_celery").result().startswith(f"{name}-worker-default-")
-            assert any("Running on" in line for line in run.task("on_pod").printed_lines())
+            run.task("on_pod").logs("Running on")
         assert other.call("GET", "/dags/hybrid_routing/dagRuns")["total_entries"] == 1
 
 
@@ -115,4 +115,4 @@ def test_the_rendered_objects_apply_twice_and_run_without_workers(another):
     with applied.forwarded() as airflow:
         run = airflow.run("hybrid_routing")
         assert run.task("on_celery").result() in applied.pods("scheduler")
-        assert f"Running on {run.task('on_pod').result()}" in run.task("on_pod").printed_lines()
+        run.task("on_pod").logs(f"Running on {run.task('on_pod').result()}")

@@ -32,7 +32,7 @@ def test_a_new_image_and_a_scale_down_let_running_tasks_finish(release, airflow,
     assert {marker["version"] for marker in markers.wait(new, 2)} == {"second"}
     for run in (new, *old):
         markers.each_ran_once(run)
-        assert "after the hold" in run.task("on_worker").printed_lines()
+        run.task("on_worker").logs("after the hold")
     eventually(lambda: not release.pods("worker-default", leaving=True), "the old workers to leave")
 
 

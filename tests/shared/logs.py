@@ -15,7 +15,8 @@ def test_log_is_live_and_then_whole_with_each_line_once(airflow, markers, site):
     for task in run.tasks():
         eventually(lambda task=task: "after the hold" in task.printed_lines(), "the end of the log", 30)
         assert [line for line in task.printed_lines() if "the hold" in line] == ["before the hold", "after the hold"]
-    assert site.spooled() == ""
+    # A task reports its success first, and its supervisor then sends and removes the log.
+    eventually(lambda: site.spooled() == "", "the spool to be empty", 30)
 
 
 def test_pod_log_outlives_the_pod(airflow, cluster):
@@ -25,12 +26,12 @@ def test_pod_log_outlives_the_pod(airflow, cluster):
 
 
 def test_deferred_task_has_one_log_with_its_triggers_lines(airflow):
-    lines = "\n".join(airflow.run("deferred").task("wait").printed_lines())
+    lines = "\n".join(airflow.run("deferred").task("wait").logs("yielding event").printed_lines())
     assert lines.index("Pausing task as DEFERRED") < lines.index("yielding event with payload")
 
 
 def test_a_log_of_thousands_of_chunks_is_read_whole(airflow, site):
-    task = airflow.run("templated").task("query")
+    task = airflow.run("templated").task("query").logs("SELECT 'templated';")
     folder = f"logs/dag_id=templated/run_id={task.run.id}/task_id=query/attempt=1.log"
     program = (
         "import sys\nfor n in range(2500):"

@@ -87,6 +87,11 @@ class Task:
     def result(self):
         return self._get("xcomEntries/return_value")["value"]
 
+    def logs(self, words):
+        """A task reports its end first, and the end of its log follows within seconds."""
+        eventually(lambda: words in "\n".join(self.printed_lines()), f"{words!r} in the log of {self.id}", 30)
+        return self
+
     def printed_lines(self):
         events = self._get(f"logs/{max(self.tries, 1)}")["content"]
         return [event["event"] + str(event.get("error_detail", "")) for event in events]
