@@ -54,6 +54,8 @@ def _tunnel(address, forward, is_open):
 def engine_of(address, folder):
     """A client for the Docker that runs inside a host."""
     path = folder / f"{address}.sock"
+    # ssh leaves the socket of an earlier tunnel behind.
+    path.unlink(missing_ok=True)
     with _tunnel(address, f"{path}:/run/docker.sock", path.exists):
         yield docker.DockerClient(f"unix://{path}")
 
