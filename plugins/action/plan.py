@@ -38,7 +38,7 @@ class ActionModule(Action):
             refuse(Kubernetes(cluster["kubeconfig"]).problems(made["kubernetes"], kept["cluster"]))
         for line in report.worker_changes(made, recorded):
             self.say(line)
-        database, keepers = inventory["groups"]["database"][0], [facts.get(host) for host in made["keepers"]]
+        database, keepers = made["database"], [facts.get(host) for host in made["keepers"]]
         backs_up = purpose == "deploy" and database in made["hosts"]
         if backs_up and "backup_key" not in kept:
             refuse([f"This run gives {database} its first backups, so --limit must not leave out {made['control']}."])

@@ -38,7 +38,7 @@ class ActionModule(Action):
         running = [it["image"] for known in self.facts().values() if known for it in known["containers"].values()]
         there = rollout.Cluster(recorded, site["secrets"], (stored["roster"] or {}).get("workers", {}), running)
         steps = rollout.make(plan, release, there, site["pull_logins"], purpose)
-        if steps["record_holding"] and len(plan["keepers"]) < len({*inventory["groups"]["database"], plan["control"]}):
+        if steps["record_holding"] and plan["database"] not in plan["keepers"]:
             refuse(["An upgrade takes a backup, so --limit must not leave out the database host."])
         # A commit that changes nothing here is no newer than its parent.
         if baked and steps["record_after"] != recorded:
