@@ -52,7 +52,7 @@ test-all: test
 	molecule test --scenario-name data
 
 bench: lab
-	python -m benchmarks.deploy
+	PYTHONPATH=.collections python -m benchmarks $(PARTS)
 
 docs: .venv/.packages
 	PYTHONPATH=.collections python -m tests.reference

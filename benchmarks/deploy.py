@@ -1,47 +1,47 @@
-"""Times site.yml on the lab: with no change, for a change of DAGs, and for a new worker on a bare host."""
+"""Times site.yml: with no change, for a change of DAGs, and for a new worker on a bare host."""
 
 import json
-import os
-import platform
-import statistics
-import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from lab import engine
 from lab import hosts as lab_hosts
-from lab.machine import LOCAL, run, step
+from lab.machine import run, step
 from tests.support import hosts
-from tests.support.team import Team
+from tests.support.team import Team, address
 
-ROUNDS = int(os.environ.get("ROUNDS", "3"))
-
-
-def received(host: str) -> int:
-    return int(run("docker", "exec", lab_hosts.container(host), "cat", "/sys/class/net/eth0/statistics/rx_bytes"))
+from .figures import ROUNDS, Figures
 
 
-def measure(team: Team, spare: dict[str, str]) -> dict[str, list[float]]:
-    figures: dict[str, list[float]] = {}
+@contextmanager
+def spare_workers(count: int) -> Iterator[list[str]]:
+    """Bare hosts, from worker3 on."""
+    names = [f"worker{number}" for number in range(3, 3 + count)]
+    remove = "docker", "rm", "--force", "--volumes", *map(lab_hosts.container, names)
+    run(*remove)
+    try:
+        lab_hosts.start(lab_hosts.from_inventory() | {name: address(name) for name in names})
+        yield names
+    finally:
+        run(*remove)
 
-    def timed(name: str) -> None:
-        with step(name):
-            figures.setdefault(f"{name} (s)", []).append(team.deploy().succeeds().seconds)
 
-    with step("Deploying"):
-        team.deploy().succeeds()
+def timed(team: Team) -> float:
+    with step("site.yml"):
+        return float(team.deploy().succeeds().seconds)
+
+
+def measure(folder: Path, figures: Figures) -> None:
+    timed(team := Team.found(folder))
     for _ in range(ROUNDS):
-        timed("No change")
+        figures.add("site.yml (s)", "no change", timed(team))
         team.change_code()
-        before = received("worker1")
-        timed("DAG-only release")
-        figures.setdefault("All traffic to a worker in that release (kB)", []).append(
-            (received("worker1") - before) / 1000
-        )
-        figures.setdefault("Image bytes new in that release (kB)", []).append(new_image_bytes() / 1000)
-    for name in spare:
-        team.worker(name)
-        timed("Adding a worker")
-    return figures
+        figures.add("site.yml (s)", "DAG-only release", timed(team))
+        figures.add("Image bytes that a host pulls (kB)", "DAG-only release", new_image_bytes() / 1000)
+    with spare_workers(ROUNDS) as names:
+        for name in names:
+            team.worker(name)
+            figures.add("site.yml (s)", "adding a worker", timed(team))
 
 
 def new_image_bytes() -> int:
@@ -54,25 +54,3 @@ def new_image_bytes() -> int:
         manifest = json.loads(text)
         sizes.append({digest: len(text)} | {b["digest"]: b["size"] for b in (manifest["config"], *manifest["layers"])})
     return sum(size for name, size in sizes[1].items() if name not in sizes[0])
-
-
-def main() -> None:
-    engine.connect()
-    spare = {f"worker{number}": f"172.29.77.2{number}" for number in range(3, 3 + ROUNDS)}
-    names = [lab_hosts.container(name) for name in spare]
-    run("docker", "rm", "--force", "--volumes", *names)
-    lab_hosts.start(lab_hosts.from_inventory() | spare)
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            figures = measure(Team.found(Path(folder)), spare)
-    finally:
-        run("docker", "rm", "--force", "--volumes", *names)
-    machine = f"{os.cpu_count()} {platform.machine()} cores"
-    (LOCAL / "bench.json").write_text(json.dumps({"machine": machine, "figures": figures}, indent=2))
-    print(f"Median (least to most) of {ROUNDS} rounds on {machine}")
-    for name, values in figures.items():
-        print(f"{name}: {statistics.median(values):.0f} ({min(values):.0f} to {max(values):.0f})")
-
-
-if __name__ == "__main__":
-    main()

@@ -6,7 +6,7 @@ import re
 import yaml
 
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import context
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import settings
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import settings, speed
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.variables import SECTIONS
 from lab.machine import CHECKOUT
 
@@ -58,7 +58,8 @@ def values():
 def image():
     """What the chart must know of the images."""
     managed = sorted(".".join(option) for option in settings.MANAGED)
-    return json.dumps({"services": context.services().tags["services"], "managed": managed}, indent=2) + "\n"
+    facts = {"services": context.services().tags["services"], "managed": managed, "hooks": ["all", *speed.HOOKS]}
+    return json.dumps(facts, indent=2) + "\n"
 
 
 FILES = {"docs/variables.md": variables, "docs/values.md": values, "charts/airflow-hybrid/image.json": image}

@@ -31,6 +31,10 @@ timeouts:
   podPending: 900
 # Delete run history and the bundled store's logs after this many days. With 0 nothing is deleted.
 retentionDays: 0
+# Modules that a worker imports once, and not in each task, such as `[pandas]`.
+preload: []
+# The speed hooks of docs/performance.md to do without, or `[all]`.
+speedHooksOff: []
 
 # Existing Secrets in place of generated keys, as `{fernet: {name: SECRET, key: KEY}}`. The names are `fernet`, `admin`,
 # `jwt`, `session`, `database`, `results`, `scaler`, `broker`, `log-writer` and `log-reader`.

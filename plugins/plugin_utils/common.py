@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 
-from ...images.runtime.src.airflow_hybrid import certificates, limits, roster, settings, timeouts, versions
+from ...images.runtime.src.airflow_hybrid import certificates, limits, roster, settings, speed, timeouts, versions
 from ...images.runtime.src.airflow_hybrid.settings import Json
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "refuse",
     "roster",
     "settings",
+    "speed",
     "timeouts",
     "versions",
 ]

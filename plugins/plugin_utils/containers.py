@@ -66,6 +66,8 @@ class Containers:
         pool = {"database": {"sql_alchemy_pool_size": limits["sql_alchemy_pool_size"]}}
         per_dag = {"core": {"max_active_tasks_per_dag": limits["max_active_tasks_per_dag"]}}
         scheduler: Json = {"limits": {"core": {"parallelism": limits["parallelism"]}}}
+        # It listens for tasks that end, which takes a session of its own.
+        scheduler["database"] = self._database("airflow", "airflow") | {"session_name": "airflow_session"}
         secrets = ["log-writer", "log-reader"]
         if settings.CELERY in self.plan["executors"]:
             scheduler["celery"] = self._celery()

@@ -13,7 +13,9 @@ def problems(report: Json, plan: Plan | None) -> Iterator[str]:
     """Without a plan, as for a bake that knows no cluster, only the imports are judged."""
     for error in report["errors"]:
         fix = "Fix the file, or list it in .airflowignore."
-        if error["airflow_2"]:
+        if error["file"] == "airflow_preload":
+            fix = "Name a module of an installed package, and add that package to airflow_requirements."
+        elif error["airflow_2"]:
             fix = f"This is Airflow 2 spelling. Port it with: {PORT} {error['file']}"
         yield f"{_place(error['file'], error['line'])}: {error['cause']}\n  {fix}"
     if plan:

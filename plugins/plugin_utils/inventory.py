@@ -44,13 +44,13 @@ def parse(
     refuse([*_disagreements(given), *_contradictions(inventory, needs_hosts=needs_hosts)])
     for prefix in ("", "control_"):
         _move_options(inventory["cluster"], f"{prefix}env", f"{prefix}config")
-    refuse(_set_timeouts(inventory["cluster"]))
+    refuse(_set_our_options(inventory["cluster"]))
     return inventory
 
 
-def _set_timeouts(cluster: Json) -> Iterator[str]:
+def _set_our_options(cluster: Json) -> Iterator[str]:
     """They travel as a section of the configuration, so that they belong to the release."""
-    names = (*timeouts.Patience._fields, "retention_days")
+    names = (*timeouts.Patience._fields, "retention_days", "preload", "speed_hooks_off")
     if "hybrid" in cluster["config"].keys() | cluster["control_config"].keys():
         yield f"The section hybrid of airflow_config is ours. Set {', '.join(f'airflow_{name}' for name in names)}."
         return

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, Literal
 
 from . import parsers as p
-from .common import Json, timeouts
+from .common import Json, speed, timeouts
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,10 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "longest_outage": Variable(p.number(30, DAY), None, "Seconds for which a task outlasts an absent API server or database. By default 600. A lost worker's tasks fail a minute after that."),
         "pod_pending_timeout": Variable(p.number(10, DAY), None, "Seconds after which a pod that cannot start fails its task. By default 900."),
         "retention_days": Variable(p.number(1, 36500), None, "Delete run history and task logs after this many days. By default nothing is deleted."),
+    },
+    "Speed": {
+        "preload": Variable(p.list_of(p.matching(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", "a module's name, such as pandas")), [], "Modules that a worker imports once, and not in each task."),
+        "speed_hooks_off": Variable(p.list_of(p.one_of("all", *speed.HOOKS)), [], "The [speed hooks](performance.md#the-hooks) to do without, or `all`."),
     },
     "The image": {
         "version": Variable(p.matching(r"3\.[0-9]+\.[0-9]+", "an Airflow 3 version such as 3.3.2"), "3.3.2", "The Airflow version: one of those in `images/locks`."),

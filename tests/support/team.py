@@ -52,7 +52,7 @@ class Team:
 
     def worker(self, name, **variables):
         def change(content):
-            line = content["airflow_workers"]["hosts"].setdefault(name, {"ansible_host": f"172.29.77.2{name[-1]}"})
+            line = content["airflow_workers"]["hosts"].setdefault(name, {"ansible_host": address(name)})
             _update(line, variables)
 
         self._edit("hosts.yml", change)
@@ -102,6 +102,12 @@ class Team:
 
     def status(self):
         return self.play("playbooks/status.yml")
+
+
+def address(worker):
+    """Workers beyond the lab's own are clear of its other hosts."""
+    number = int(worker.removeprefix("worker"))
+    return f"172.29.77.{20 + number if number < 10 else 100 + number}"
 
 
 def _update(content, variables):

@@ -24,6 +24,11 @@ Takes `root`, the `parts` that it needs, and its `own` settings. docs/architectu
 {{- end }}
 
 {{- $hybrid := dict "longest_task" $v.timeouts.longestTask "longest_outage" $v.timeouts.longestOutage }}
+{{- range $option, $names := dict "preload" $v.preload "speed_hooks_off" $v.speedHooksOff }}
+{{- if $names }}
+{{- $_ := set $hybrid $option $names }}
+{{- end }}
+{{- end }}
 {{- $settings := dict
   "format" 1
   "url" (trimSuffix "/" $v.url)
@@ -49,6 +54,9 @@ Takes `root`, the `parts` that it needs, and its `own` settings. docs/architectu
 {{- $keys = concat $keys (list "database" "fernet" "jwt" "session") }}
 {{- $settings = mergeOverwrite $settings (deepCopy (dict "config" $v.controlConfig "env" $v.controlEnv "awaits_setup" true)) }}
 {{- $_ := set $settings "database" (merge (pick $v.database "name" "user") $database) }}
+{{- if not $v.database.host }}
+{{- $_ := set $settings.database "session_name" "airflow_session" }}
+{{- end }}
 {{- end }}
 
 {{- if and (has "celery" .parts) $sets }}

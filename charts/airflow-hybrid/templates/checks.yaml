@@ -62,7 +62,13 @@
 {{- end }}
 {{- end }}
 
-{{- $managed := (.Files.Get "image.json" | fromJson).managed }}
+{{- $image := .Files.Get "image.json" | fromJson }}
+{{- range $v.speedHooksOff }}
+{{- if not (has . $image.hooks) }}
+{{- $problems = append $problems (printf "speedHooksOff has %s, and takes only %s." . (join ", " $image.hooks)) }}
+{{- end }}
+{{- end }}
+{{- $managed := $image.managed }}
 {{- range $where := list "config" "controlConfig" }}
 {{- range $section, $options := get $v $where }}
 {{- range $option, $_ := $options }}

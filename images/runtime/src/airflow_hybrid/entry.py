@@ -18,24 +18,27 @@ CONTROL = {"api-server", "scheduler", "triggerer", "dag-processor"}
 
 
 def command(arguments: list[str], settings: Json) -> list[str]:
+    airflow = ["python", "-P", "-m", "airflow_hybrid.component", arguments[0]]
     match arguments:
         case ["api-server"] if (certificate := files.FOLDER / "server.pem").exists():
-            return ["airflow", "api-server", "--ssl-cert", str(certificate), "--ssl-key", str(certificate)]
+            return [*airflow, "api-server", "--ssl-cert", str(certificate), "--ssl-key", str(certificate)]
         case ["api-server"]:
-            return ["airflow", "api-server", "--host", "127.0.0.1", "--proxy-headers", "--ssl-cert="]
+            return [*airflow, "api-server", "--host", "127.0.0.1", "--proxy-headers", "--ssl-cert="]
         case ["scheduler" | "triggerer" as name]:
-            return ["airflow", name, "--skip-serve-logs"]
+            return [*airflow, name, "--skip-serve-logs"]
         case ["dag-processor"]:
-            return ["airflow", "dag-processor"]
+            return [*airflow, "dag-processor"]
         case ["worker"]:
             worker = settings["worker"]
             # The roster adds the worker's real queues, so one that is not listed takes no work.
             return [
-                *("airflow", "celery", "worker", "--queues", proof_queue(worker["name"], worker["generation"])),
+                *(*airflow, "celery", "worker", "--queues", proof_queue(worker["name"], worker["generation"])),
                 *("--concurrency", str(worker["concurrency"]), "--pid", "/tmp/worker.pid"),
                 *("--celery-hostname", f"{worker['generation']}@{socket.gethostname()}"),
                 *("--skip-serve-logs", "--without-gossip", "--without-mingle"),
             ]
+        case ["python", "-m", "airflow.sdk.execution_time.execute_workload", *workload]:
+            return [*airflow[:-1], "pod", *workload]
         case ["admin", name]:
             return ["python", "-m", "airflow_hybrid.admin", name]
         case _:

@@ -1,31 +1,15 @@
-"""What every Airflow process loads: strict secrets backends, and the heartbeat for health.py."""
+"""What every Airflow process loads: strict secrets backends, and what wakes the scheduler."""
 
-import sys
-from typing import Any
-
-from airflow.listeners import hookimpl
 from airflow.sdk.plugins_manager import AirflowPlugin
 
-from . import health, strict_secrets
-
-
-@hookimpl
-def on_starting(component: Any) -> None:
-    """The scheduler, the triggerer and the DAG processor each set this field from their main loop."""
-    if beat := getattr(type(component), "latest_heartbeat", None):
-        from sqlalchemy import event
-
-        if not event.contains(beat, "set", _report):
-            event.listen(beat, "set", _report)
-
-
-def _report(*_: object) -> None:
-    health.report()
+from . import settings, speed, strict_secrets
+from .speed.wake import Announce
 
 
 class Plugin(AirflowPlugin):
     name = "airflow_hybrid"
-    listeners = (sys.modules[__name__],)
+    if settings.FOLDER.exists() and speed.is_on(settings.load()["config"], "wake"):
+        fastapi_root_middlewares = ({"name": "Wake the scheduler", "middleware": Announce},)
 
 
 strict_secrets.install()

@@ -139,9 +139,12 @@ def _bundles(config: Options) -> Options:
     """The user's DAG bundles, and beside them the one that holds the proof DAG."""
     local = "airflow.dag_processing.bundles.local.LocalDagBundle"
     baked = [{"name": "dags-folder", "classpath": local, "kwargs": {}}]
-    theirs = json.loads(as_text(config.get("dag_processor", {}).get("dag_bundle_config_list", baked)))
+    own = config.get("dag_processor", {})
+    theirs = json.loads(as_text(own.get("dag_bundle_config_list", baked)))
     proof = {"name": "airflow-hybrid", "classpath": local, "kwargs": {"path": str(Path(__file__).parent / "dags")}}
-    return {"dag_processor": {"dag_bundle_config_list": [*theirs, proof]}}
+    # Baked DAGs leave no old versions, and the process that looks for them takes a slot's memory on each worker.
+    cleanup = {} if "dag_bundle_config_list" in own else {"stale_bundle_cleanup_interval": 0}
+    return {"dag_processor": cleanup | own | {"dag_bundle_config_list": [*theirs, proof]}}
 
 
 def _capacity(settings: Json) -> Options:

@@ -3,10 +3,11 @@
 import ast
 import os
 import re
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .. import database, settings
+from .. import database, settings, speed
 from ..settings import DAGS, KUBERNETES, POD_QUEUE, Json
 
 # These say nothing about the file: before a first deploy, no Variable or Connection exists.
@@ -24,6 +25,12 @@ def run() -> Json:
     from airflow import plugins_manager
     from airflow.dag_processing.dagbag import BundleDagBag
 
+    # Before any DAG, as on a worker, where the folder of DAGs is not yet on the path.
+    unloadable = [
+        {"file": "airflow_preload", "line": None, "cause": f"{name}: {error}", "airflow_2": False}
+        for name in speed.names(settings.load()["config"], "preload")
+        if (error := _import_error(name))
+    ]
     if "database" in settings.load() and _database_answers():
         # This makes Variable.get and Connection.get ask the database themselves.
         os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
@@ -36,7 +43,8 @@ def run() -> Json:
         "errors": [
             {"file": f"plugins/{Path(file).name}", "line": None, "cause": cause, "airflow_2": False}
             for file, cause in plugins_manager.get_import_errors().items()
-        ],
+        ]
+        + unloadable,
         "unparsed": [],
     }
     for file, trace in bag.import_errors.items():
@@ -46,6 +54,14 @@ def run() -> Json:
         for task in dag.tasks:
             _note_queue(report["queues"], dag, task)
     return report
+
+
+def _import_error(module: str) -> str:
+    try:
+        import_module(module)
+    except Exception as error:  # noqa: BLE001  It is the user's code.
+        return repr(error)
+    return ""
 
 
 def _database_answers() -> bool:

@@ -1,0 +1,27 @@
+"""Runs the named benchmarks on the lab, or all of them. Each leaves JSON and a plot in .lab/bench."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from lab import engine
+from lab.machine import LOCAL
+
+from . import deploy, fleet, growth, speed
+from .figures import Figures
+
+PARTS = {"speed": speed.measure, "growth": growth.measure, "deploy": deploy.measure, "fleet": fleet.measure}
+
+
+def main() -> None:
+    if unknown := set(sys.argv[1:]) - PARTS.keys():
+        raise SystemExit(f"There is no benchmark {', '.join(unknown)}. Choose from: {' '.join(PARTS)}")
+    engine.connect()
+    (results := LOCAL / "bench").mkdir(exist_ok=True)
+    for name in sys.argv[1:] or PARTS:
+        with tempfile.TemporaryDirectory() as folder:
+            PARTS[name](Path(folder, "team"), figures := Figures())
+        figures.save(results / name)
+
+
+main()

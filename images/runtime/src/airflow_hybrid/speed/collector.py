@@ -1,0 +1,21 @@
+"""Python's garbage collector walks all of Airflow's modules again and again, and so unshares a fork's memory."""
+
+import atexit
+import gc
+import os
+
+# Python's own is 2,000 new objects, which importing Airflow passes hundreds of times.
+THRESHOLD = 50_000
+
+
+def install(_: str) -> None:
+    usual = gc.get_threshold()
+
+    def in_a_fork() -> None:
+        """Users' code runs here, and its garbage is collected as ever."""
+        gc.freeze()
+        gc.set_threshold(*usual)
+
+    gc.set_threshold(THRESHOLD)
+    os.register_at_fork(after_in_child=in_a_fork)
+    atexit.register(gc.freeze)

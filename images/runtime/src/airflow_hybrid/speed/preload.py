@@ -1,0 +1,49 @@
+"""Each task and each parse is a fork, which would import the same modules again. No DAG file is loaded here."""
+
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from .. import settings
+from . import names
+
+FOR_TASKS = (
+    "airflow.dag_processing.bundles.local",
+    "airflow.dag_processing.dagbag",
+    "airflow.providers.standard.decorators.python",
+    "airflow.providers.standard.operators.bash",
+    "airflow.sdk.definitions.asset.metadata",
+    "airflow.sdk.definitions.connection",
+    "airflow.sdk.definitions.decorators",
+    "airflow.sdk.execution_time.task_runner",
+    "airflow.version",
+    "cffi.cparser",
+)
+FOR_PARSES = (
+    "airflow.providers.standard.operators.empty",
+    "airflow.providers.standard.operators.trigger_dagrun",
+    "airflow.providers.standard.sensors.external_task",
+)
+
+
+def _reseed() -> None:
+    """NumPy seeds itself once, on import, so every task would draw the same numbers."""
+    if random := sys.modules.get("numpy.random"):
+        random.seed()
+
+
+def install(component: str) -> None:
+    from airflow.sdk.configuration import conf
+    from airflow.sdk.listener import get_listener_manager
+    from sqlalchemy.orm import configure_mappers
+
+    parses = FOR_PARSES if component == "dag-processor" else ()
+    for name in (*FOR_TASKS, *parses, *names(settings.load()["config"], "preload")):
+        import_module(name)
+    # Celery's first stored result would do this in each slot, for all of Airflow's tables.
+    configure_mappers()
+    os.register_at_fork(after_in_child=_reseed)
+    # A plugin of the user's may read a Variable or open a connection as it loads, which works only inside a task.
+    if component == "worker" and not any(Path(conf.get("core", "plugins_folder")).rglob("*.py")):
+        get_listener_manager()
