@@ -33,6 +33,7 @@ def release(image, tmp_path_factory):
         "config": {"core": {"max_map_length": 777}},
         "env": {"AWKWARD": "".join(SETTINGS["airflow_env"]["AWKWARD"])},
         "controlEnv": {"CONTROL_ONLY": "control-side-login-3f9a71"},
+        "preload": ["humanfriendly"],
         "workers": {"sets": {"default": {"replicas": 2, "concurrency": 1}}},
         "extraObjects": [NODE_PORT],
     }

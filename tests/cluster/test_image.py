@@ -1,8 +1,10 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support import hosts
+from tests.support import data, hosts
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +73,54 @@ for owner, name in ((C, "_send_workloads_to_celery"), (B, "_raise_if_authz_denie
         "_send_workloads_to_celery ['self', 'workload_tuples_to_send'] 1",
         "_raise_if_authz_denied ['self', 'msg', 'resource', 'key'] 4",
     ]
+
+
+def test_what_the_speed_hooks_lean_on_is_as_we_know_it(image):
+    program = """
+from inspect import getsource
+from airflow.jobs.scheduler_job_runner import SchedulerJobRunner as S
+from airflow.sdk.execution_time import comms, task_runner
+from airflow.sdk.execution_time.supervisor import ActivitySubprocess as A
+from celery.backends.database import DatabaseBackend, SessionManager
+for owner, words in [
+    (S._run_scheduler_loop, "time.sleep(min(self._scheduler_idle_sleep_time"),
+    (S._run_scheduler_loop, "num_queued_tis = self._do_scheduling(session)"),
+    (A._monitor_subprocess, "self._service_subprocess(max_wait_time=max_wait_time)"),
+    (A._send_heartbeat_if_needed, "time.monotonic() - self._last_heartbeat_attempt"),
+    (comms.CommsDecoder, "TypeAdapter(ToTask)"),
+    (task_runner._serialize_rendered_fields, "TypeAdapter(JsonValue)"),
+    (DatabaseBackend, "SessionManager()"),
+    (SessionManager.get_engine, "if self.forked:"),
+]:
+    assert words in getsource(owner), words
+from airflow_hybrid.speed import one_api_version
+one_api_version.install("api-server")
+from airflow.api_fastapi.execution_api.app import create_task_execution_api_app
+print(len(create_task_execution_api_app().versions.versions))
+"""
+    assert as_scheduler(image, program).splitlines()[-1] == "1"
+
+
+def test_a_new_run_wakes_a_sleeping_scheduler(image, airflow):
+    program = """
+import time
+from airflow.jobs import scheduler_job_runner as jobs
+from airflow_hybrid.speed import wake
+wake.install("scheduler")
+began = time.monotonic()
+jobs.time.sleep(60)
+print(time.monotonic() - began)
+"""
+    listeners = "SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'LISTEN %'"
+    with ThreadPoolExecutor() as pool:
+        sleeper = pool.submit(as_scheduler, image, program)
+        eventually(lambda: data.sql(listeners) == "2", "the real scheduler and this one to listen")
+        airflow.run("templated")
+        assert float(sleeper.result().splitlines()[-1]) < 60
+
+
+def test_a_module_to_preload_that_is_missing_stops_the_release(play):
+    play("site.yml", "-e", "airflow_preload=pandas").fails("airflow_preload: pandas: ModuleNotFoundError")
 
 
 def test_a_stored_result_is_only_data_to_the_scheduler(image):

@@ -5,7 +5,6 @@ import time
 import pytest
 
 from tests.faults.test_outages import killed
-from tests.faults.test_pods import log_says
 from tests.support.waiting import eventually
 from tests.support.work import store
 
@@ -27,7 +26,7 @@ def test_a_stored_variable_is_never_taken_for_missing(impatient, airflow, marker
         eventually(lambda: len(markers.of(run)) == 2, "the task to give up on the Variable", 240)
     eventually(airflow.answers, "the API")
     assert run.ends().state() == "failed"
-    log_says(run.task("ask_with_default"), "could not be read")
+    run.task("ask_with_default").logs("could not be read")
     assert "It got the default" not in run.task("ask_with_default").printed_lines()
 
 
@@ -36,8 +35,8 @@ def test_a_pod_that_cannot_start_fails_in_time_and_says_why(impatient, airflow, 
     run = airflow.trigger("never_starts").ends(120)
     assert time.monotonic() - began > 30
     assert {task.state for task in run.tasks()} == {"failed"}
-    log_says(run.task("wrong_image"), "did not start within 30 s", "airflow:missing")
-    log_says(run.task("too_large"), "did not start within 30 s", "Insufficient cpu")
-    log_says(run.task("invalid"), "Kubernetes refused the pod", "must be less than or equal to cpu limit")
-    log_says(run.task("elsewhere"), "Task pods run in the namespace airflow-tasks")
+    run.task("wrong_image").logs("did not start within 30 s", "airflow:missing")
+    run.task("too_large").logs("did not start within 30 s", "Insufficient cpu")
+    run.task("invalid").logs("Kubernetes refused the pod", "must be less than or equal to cpu limit")
+    run.task("elsewhere").logs("Task pods run in the namespace airflow-tasks")
     eventually(lambda: not cluster.pods(), "every pod to be gone")

@@ -6,10 +6,6 @@ from tests.support.waiting import eventually
 from tests.support.work import store
 
 
-def log_says(task, *words):
-    eventually(lambda: all(word in "\n".join(task.printed_lines()) for word in words), f"{words} in the log", 60)
-
-
 @pytest.mark.long
 def test_a_quota_of_two_pods_runs_eight_tasks_and_starves_no_worker(work, airflow, markers, cluster):
     def quota(pods):
@@ -38,8 +34,8 @@ def test_a_pod_out_of_memory_or_evicted_fails_alone_and_says_why(work, airflow, 
     markers.let_go(evicted)
 
     assert {task.id: task.state for task in evicted.ends().tasks()} == {"in_pod": "failed", "on_worker": "success"}
-    log_says(evicted.task("in_pod"), "before the hold", "Eviction")
+    evicted.task("in_pod").logs("before the hold", "Eviction")
     assert greedy.ends().state() == "failed"
-    log_says(greedy.task("eat_all_memory"), "before the feast", "OOMKilled")
+    greedy.task("eat_all_memory").logs("before the feast", "OOMKilled")
     assert (len(markers.of(greedy)), len(markers.of(evicted))) == (1, 2)
     work.all_ran_once()

@@ -87,9 +87,10 @@ class Task:
     def result(self):
         return self._get("xcomEntries/return_value")["value"]
 
-    def logs(self, words):
+    def logs(self, *phrases):
         """A task reports its end first, and the end of its log follows within seconds."""
-        eventually(lambda: words in "\n".join(self.printed_lines()), f"{words!r} in the log of {self.id}", 30)
+        for words in phrases:
+            eventually(lambda words=words: words in "\n".join(self.printed_lines()), f"{words!r} in {self.id}", 60)
         return self
 
     def printed_lines(self):

@@ -128,15 +128,23 @@ class Release:
     def log_in(self, url):
         airflow = Airflow(url, self.keys()["admin"], self.ca_file())
         # The DAG processor is ready before it has read every file.
-        eventually(lambda: airflow.call("GET", "/dags")["total_entries"] >= self._dags(), "the DAGs")
+        eventually(lambda: _dag_files() <= _files_read(airflow), "the DAGs")
         return airflow
-
-    def _dags(self):
-        """Without the task side, only the files that have no pod task load."""
-        return 13 if self.values.get("tasks", {}).get("enabled", True) else 3
 
     @contextmanager
     def forwarded(self):
         """Airflow on a port of this machine, as `kubectl port-forward` gives it."""
         with hosts.on_loopback(hosts.NODE_ADDRESS, self.address("api-server")) as address:
             yield self.log_in(f"https://{address}")
+
+
+def _dag_files():
+    files = (*CHECKOUT.glob("tests/dags/*.py"), *CHECKOUT.glob("examples/dags/*.py"))
+    return {file.name for file in files}
+
+
+def _files_read(airflow):
+    """Without the task side, a file that has a pod task gives an error."""
+    names = [dag["fileloc"] for dag in airflow.call("GET", "/dags")["dags"]]
+    names += [error["filename"] for error in airflow.call("GET", "/importErrors")["import_errors"]]
+    return {name.rpartition("/")[2] for name in names}

@@ -3,6 +3,7 @@
 airflow_dags_dir: ../../tests/dags
 airflow_worker_concurrency: 1
 airflow_requirements: [humanfriendly==10.0]
+airflow_preload: [humanfriendly]
 airflow_system_packages: [jq]
 airflow_team: a variable of the user's own
 airflow_config:

@@ -27,7 +27,7 @@ FOR_PARSES = (
 )
 
 
-def _reseed() -> None:
+def reseed() -> None:
     """NumPy seeds itself once, on import, so every task would draw the same numbers."""
     if random := sys.modules.get("numpy.random"):
         random.seed()
@@ -43,7 +43,7 @@ def install(component: str) -> None:
         import_module(name)
     # Celery's first stored result would do this in each slot, for all of Airflow's tables.
     configure_mappers()
-    os.register_at_fork(after_in_child=_reseed)
+    os.register_at_fork(after_in_child=reseed)
     # A plugin of the user's may read a Variable or open a connection as it loads, which works only inside a task.
     if component == "worker" and not any(Path(conf.get("core", "plugins_folder")).rglob("*.py")):
         get_listener_manager()

@@ -1,0 +1,12 @@
+"""The speed hooks change nothing that a task can see."""
+
+
+def test_tasks_find_a_preloaded_module_and_nothing_of_each_other(airflow):
+    """Three tasks on two slots, so two share one."""
+    found = [task.result() for task in airflow.run("forks").tasks()]
+    assert [(it["mark"], it["collects_at"]) for it in found] == [(None, 2000)] * 3
+    assert len({it["random"] for it in found}) == 3
+
+
+def test_a_task_may_end_in_the_triggerer(airflow):
+    assert airflow.run("ends_in_trigger").task("wait").state == "success"
