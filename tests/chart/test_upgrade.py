@@ -102,6 +102,8 @@ def test_a_new_airflow_version_migrates_once_within_the_wait(another, image, tmp
     release.values |= image
     release.with_values("upgrade", "--wait").succeeds()
     assert "Preparing: schema" in setup_log(release)
+    notes = "pg_restore --data-only --table=airflow_hybrid --file=- /data/*.dump"
+    assert "airflow 3.2.2" in release.inside("older-database-0", "sh", "-c", notes, container="nightly")
     eventually(lambda: not release.pods(leaving=True), "the old pods to stop")
     with release.forwarded() as run.airflow:
         assert run.airflow.call("GET", "/version")["version"] == "3.3.2"

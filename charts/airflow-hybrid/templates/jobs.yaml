@@ -12,7 +12,7 @@
 {{- $keys := include "hybrid.settings" (dict "root" . "parts" list "own" (dict "arguments" $arguments)) | fromJson }}
 {{- $_ := set (set $keys "account" "keys") "keys" (keys $v.secrets | sortAlpha) }}
 
-{{- $own := dict "awaits_setup" false "arguments" (dict "scaler" (empty $v.database.host | ternary "scaler" "")) }}
+{{- $own := dict "awaits_setup" false "arguments" (dict "scaler" (empty $v.database.host | ternary "scaler" "") "dump" (empty $v.database.host)) }}
 {{- if not $v.database.host }}
 {{- /* A migration holds a lock for its session, so it goes through PgBouncer's session pool. */}}
 {{- $_ := set $own "database" (dict "name" "airflow_session") }}

@@ -8,15 +8,26 @@ from datetime import UTC, datetime, timedelta
 from . import DATA, setting
 
 HOUR = 2
+REQUEST = "FROM airflow_hybrid WHERE key = 'dump'"
 
 
 def nightly() -> None:
-    """At 02:00 UTC, or as soon after as the pod runs."""
+    """At 02:00 UTC, or as soon after as the pod runs, and when the setup Job asks before a migration."""
     while True:
-        time.sleep(600)
+        for _ in range(60):
+            time.sleep(10)
+            if _is_asked():
+                dump()
+                _sql("\\connect airflow", f"DELETE {REQUEST}")
         last_due = (datetime.now(UTC) - timedelta(hours=HOUR)).strftime(f"%Y%m%dT{HOUR:02}")
         if max((file.name for file in DATA.glob("*.dump")), default="") < last_due:
             dump()
+
+
+def _is_asked() -> bool:
+    """The query fails while PostgreSQL starts, and until the first setup has made that table."""
+    query = ["psql", "--tuples-only", "--no-align", f"--command=SELECT value {REQUEST}", "airflow"]
+    return bool(subprocess.run(query, capture_output=True, check=False).stdout)
 
 
 def dump() -> None:

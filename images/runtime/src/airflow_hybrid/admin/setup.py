@@ -1,6 +1,8 @@
 """For the chart: do what the database still lacks, then let the components start. It keeps its record there."""
 
 import hashlib
+import time
+from typing import Any
 
 from .. import database, health, settings, versions
 from ..limits import limits
@@ -9,8 +11,8 @@ from ..settings import Json
 LOCK = 0x48594252
 
 
-def run(*, scaler: str) -> Json:
-    """`scaler` is the role that may count waiting tasks, if there is one."""
+def run(*, scaler: str, dump: bool = False) -> Json:
+    """`scaler` is the role that may count waiting tasks, if there is one. The bundled database can `dump` itself."""
     health.await_services(settings.load())
     with database.metadata() as connection:
         connection.execute("SELECT pg_advisory_lock(%s)", [LOCK])
@@ -26,6 +28,8 @@ def run(*, scaler: str) -> Json:
         if lacking := {name for name in wanted if done.get(name) != wanted[name]}:
             from . import prepare
 
+            if dump and "schema" in lacking and "schema" in done:
+                _await_dump(connection)
             print(f"Preparing: {', '.join(sorted(lacking))}")
             slots = int(pool) if "pool_slots" in lacking else None
             prepare.run(schema="schema" in lacking, admin="admin" in lacking, pool_slots=slots)
@@ -35,3 +39,10 @@ def run(*, scaler: str) -> Json:
         for name, value in ({"fernet": database.fernet().encrypt(b"sample").decode()} | wanted).items():
             database.note(connection, name, value)
     return {}
+
+
+def _await_dump(connection: Any) -> None:
+    print("Waiting for the database pod's container nightly to make a dump")
+    database.note(connection, "dump", "wanted")
+    while "dump" in database.notes(connection):
+        time.sleep(1)
