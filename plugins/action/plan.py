@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from ..plugin_utils import backups, checkout, credentials, guards, plan, record, report, rollout
+from ..plugin_utils import backups, checkout, credentials, fitness, guards, plan, record, report, rollout
 from ..plugin_utils.action import Action
 from ..plugin_utils.common import Json, fingerprint, refuse
 
@@ -20,6 +20,7 @@ class ActionModule(Action):
         if rotate and (not recorded["current"] or inventory["hosts"].keys() - facts.keys()):
             refuse(["A rotation needs a deployed cluster, and all of its hosts: leave out --limit."])
         made = plan.make(inventory, facts, recorded, keep_workers=keep_workers)
+        refuse(fitness.problems(made, facts))
 
         commits = {} if keep_workers or rotate else checkout.commits(inventory)
         if not cluster["force"]:

@@ -9,6 +9,10 @@ options:
     description: Also ask how each service is.
     type: bool
     default: false
+  sent:
+    description: The time on the operator's machine, in seconds, to hold the host's clock against.
+    type: float
+    default: 0
 """
 
 import hashlib
@@ -72,6 +76,11 @@ def has_database(host: Host) -> bool:
     return bool(table)
 
 
+def listening_ports() -> list[int]:
+    sockets = (line.split() for table in Path("/proc/net").glob("tcp*") for line in table.read_text().splitlines())
+    return sorted({int(local.rpartition(":")[2], 16) for _, local, _, state, *_ in sockets if state == "0A"})
+
+
 def digest(file: Path) -> str | None:
     """The plan's fingerprint of a JSON file."""
     if not file.exists():
@@ -80,7 +89,7 @@ def digest(file: Path) -> str | None:
 
 
 def main() -> None:
-    host = Host({"health": {"type": "bool", "default": False}})
+    host = Host({"health": {"type": "bool", "default": False}, "sent": {"type": "float", "default": 0}})
     system, owner = platform.freedesktop_os_release(), STATE / "owner.json"
     facts: Json = {
         "hostname": socket.gethostname(),
@@ -88,6 +97,9 @@ def main() -> None:
         "architecture": platform.machine(),
         "cores": len(os.sched_getaffinity(0)),
         "memory": os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20,
+        "disk": shutil.disk_usage("/var/lib").free >> 20,
+        "clock": time.time() - host.params["sent"],
+        "ports": listening_ports(),
         "docker": bool(shutil.which("dockerd")),
         "packages": installed(host),
         "owner": json.loads(owner.read_bytes()) if owner.exists() else None,

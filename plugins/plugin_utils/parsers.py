@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from . import options
 from .common import Json, settings
 
 Parser = Callable[[Any], Any]
@@ -192,25 +193,18 @@ def environment(value: object) -> dict[str, str]:
         # YAML reads NO as false and 1.10 as 1.1, and what was typed is lost by now.
         variables[name] = within(f"has {name}, which", text, str(content) if type(content) is int else content)
         if option := re.fullmatch(r"AIRFLOW__(\w+?)__(\w+)", name):
-            _check_option(option[1].lower(), option[2].lower())
+            options.check(option[1].lower(), option[2].lower(), content)
     return variables
 
 
 def config(value: object) -> dict[str, Json]:
     name = matching(r"[A-Za-z0-9_][A-Za-z0-9_.-]*", "letters, digits and _ . -")
     sections: dict[str, Json] = {}
-    for typed_section, options in mapping(value).items():
+    for typed_section, given in mapping(value).items():
         section = within("has a section that", name, typed_section).lower()
-        for typed_option, content in within(f"has the section {section}, which", mapping, options).items():
+        for typed_option, content in within(f"has the section {section}, which", mapping, given).items():
             option = within(f"has an option in {section} that", name, typed_option).lower()
-            _check_option(section, option)
+            options.check(section, option, content)
             within(f"has {section}.{option}, which", text, settings.as_text(content))
             sections.setdefault(section, {})[option] = content
     return sections
-
-
-def _check_option(section: str, option: str) -> None:
-    if advice := settings.MANAGED.get((section, re.sub(r"_(cmd|secret)$", "", option))) or settings.MANAGED.get(
-        (section, option)
-    ):
-        raise ValueError(f"must not set [{section}] {option}. {advice}.")

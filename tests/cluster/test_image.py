@@ -3,6 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.options import RETIRED
+from lab.machine import CHECKOUT
 from tests.support import data, hosts
 from tests.support.waiting import eventually
 
@@ -121,6 +123,11 @@ print(time.monotonic() - began)
 
 def test_a_module_to_preload_that_is_missing_stops_the_release(play):
     play("site.yml", "-e", "airflow_preload=pandas").fails("airflow_preload: pandas: ModuleNotFoundError")
+
+
+def test_our_list_of_retired_options_is_airflows(image):
+    printed = as_scheduler(image, (CHECKOUT / "tests/support/retired_options.py").read_text())
+    assert json.loads(printed[printed.rindex("{") :]) == RETIRED
 
 
 def test_a_stored_result_is_only_data_to_the_scheduler(image):

@@ -3,6 +3,7 @@
 - name: Survey the hosts
   airflow_hybrid.cluster.survey:
     health: "{{ plan_health }}"
+    sent: "{{ now().timestamp() }}"
   ignore_unreachable: true
   register: plan_survey
 
