@@ -64,17 +64,36 @@ from airflow.utils.log.file_task_handler import FileTaskHandler as H
 for name in ("_read_from_logs_server", "_get_executor_get_task_log"):
     print(name, list(inspect.signature(getattr(H, name)).parameters), f"self.{name}(" in inspect.getsource(H._read))
 from airflow.providers.celery.executors.celery_executor import CeleryExecutor as C
-from airflow.sdk.execution_time.secrets import ExecutionAPISecretsBackend as B
-for owner, name in ((C, "_send_workloads_to_celery"), (B, "_raise_if_authz_denied")):
-    calls = inspect.getsource(owner).count(f"self.{name}(")
-    print(name, list(inspect.signature(getattr(owner, name)).parameters), calls)
+name = "_send_workloads_to_celery"
+print(name, list(inspect.signature(getattr(C, name)).parameters), inspect.getsource(C).count(f"self.{name}("))
 """
-    assert as_scheduler(image, program).splitlines()[-4:] == [
+    assert as_scheduler(image, program).splitlines()[-3:] == [
         "_read_from_logs_server ['self', 'ti', 'worker_log_rel_path'] True",
         "_get_executor_get_task_log ['self', 'ti'] True",
         "_send_workloads_to_celery ['self', 'workload_tuples_to_send'] 1",
-        "_raise_if_authz_denied ['self', 'msg', 'resource', 'key'] 4",
     ]
+
+
+def test_only_a_variable_that_is_absent_gives_the_default(image):
+    """The supervisor's answers are played here, through Airflow's own decoder. tests/faults has the real outage."""
+    program = """
+from types import SimpleNamespace
+import airflow_hybrid.plugin
+from airflow.sdk import Variable
+from airflow.sdk.execution_time import comms, task_runner
+task_runner.SUPERVISOR_COMMS = supervisor = SimpleNamespace()
+decoder, found = comms.CommsDecoder(socket=None), []
+for part in ("body", "error"):
+    for error in ("VARIABLE_NOT_FOUND", "API_SERVER_ERROR"):
+        frame = comms._ResponseFrame(id=1, **{part: {"type": "ErrorResponse", "error": error}})
+        supervisor.send = lambda *_, **__: decoder._from_frame(frame)
+        try:
+            found.append(Variable.get("stored", default=None))
+        except PermissionError as refusal:
+            found.append("could not be read" in str(refusal))
+print(found)
+"""
+    assert as_scheduler(image, program).splitlines()[-1] == "[None, True, None, True]"
 
 
 def test_what_the_speed_hooks_lean_on_is_as_we_know_it(image):

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from airflow.sdk.exceptions import AirflowSecretsBackendAccessDenied, ErrorType
+from airflow.sdk.exceptions import AirflowRuntimeError, AirflowSecretsBackendAccessDenied, ErrorType
+from airflow.sdk.execution_time import context, task_runner
+from airflow.sdk.execution_time.comms import ErrorResponse, GetConnection, GetVariable
 from airflow.sdk.execution_time.secrets import DEFAULT_SECRETS_SEARCH_PATH_WORKERS, ExecutionAPISecretsBackend
 from airflow.secrets import DEFAULT_SECRETS_SEARCH_PATH
 from airflow.secrets.metastore import MetastoreBackend
@@ -20,9 +22,41 @@ class Unreadable(AirflowSecretsBackendAccessDenied):
 
 
 class Api(ExecutionAPISecretsBackend):
-    def _raise_if_authz_denied(self, msg: Any, *, resource: str, key: str) -> None:
-        if (error := getattr(msg, "error", None)) and error not in ABSENT:
-            raise Unreadable(f"The {resource} {key!r} could not be read: {error.value} {msg.detail}")
+    def get_variable(self, key: str, team_name: str | None = None) -> Any:
+        with _unless_absent(key):
+            return _answer(task_runner.SUPERVISOR_COMMS.send(GetVariable(key=key))).value
+
+    async def aget_variable(self, key: str) -> Any:
+        with _unless_absent(key):
+            return _answer(await task_runner.SUPERVISOR_COMMS.asend(GetVariable(key=key))).value
+
+    def get_connection(self, conn_id: str, team_name: str | None = None) -> Any:
+        with _unless_absent(conn_id):
+            return _connection(task_runner.SUPERVISOR_COMMS.send(GetConnection(conn_id=conn_id)))
+
+    async def aget_connection(self, conn_id: str) -> Any:
+        with _unless_absent(conn_id):
+            return _connection(await task_runner.SUPERVISOR_COMMS.asend(GetConnection(conn_id=conn_id)))
+
+
+def _answer(message: Any) -> Any:
+    """The supervisor returns some errors, and raises others."""
+    if isinstance(message, ErrorResponse):
+        raise AirflowRuntimeError(message)
+    return message
+
+
+def _connection(message: Any) -> Any:
+    return context._process_connection_result_conn(_answer(message))
+
+
+@contextmanager
+def _unless_absent(key: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if not (isinstance(error, AirflowRuntimeError) and error.error.error in ABSENT):
+            raise Unreadable(f"{key!r} could not be read: {error}") from error
 
 
 class Database(MetastoreBackend):
