@@ -149,7 +149,7 @@ class KubernetesExecutor(BaseExecutor):
             if not launch.pending_since or (pod_facts.has_no_node(pod) and pod_facts.shape(pod) in fitting):
                 launch.pending_since = census.taken
             if census.taken - launch.pending_since > (limit := settings.patience().pod_pending_timeout):
-                why = pod_facts.trouble(pod, with_output=False)
+                why = pod_facts.trouble(pod, with_output=False) or "Kubernetes has said nothing about it."
                 self._fail(key, launch.log, f"The pod {launch.name} did not start within {limit} s: {why}")
 
     def _conclude(self, key: Any, launch: Launch, pod: Json | None, state: str | None) -> None:
