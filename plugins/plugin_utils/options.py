@@ -25,11 +25,13 @@ def check(section: str, typed: str, value: object) -> None:
         if advice := settings.MANAGED.get((section, option)):
             raise ValueError(f"must not set [{section}] {option}. {advice}.")
         if (name := f"{section}.{option}") in RETIRED:
-            raise ValueError(f"has [{section}] {option}, which is an option of Airflow 2. {_instead(RETIRED[name])}.")
+            raise ValueError(f"has [{section}] {option}, which is an option of Airflow 2. {_instead(name)}.")
 
 
-def _instead(successor: str | None) -> str:
-    if not successor:
+def _instead(name: str) -> str:
+    if name.startswith("smtp."):
+        return "Put the login in the Connection smtp_default"
+    if not (successor := RETIRED[name]):
         return "It has no successor, so remove it"
     section, option = successor.split(".")
     return settings.MANAGED.get((section, option), f"It is now [{section}] {option}")

@@ -122,7 +122,7 @@ def test_the_public_plan_has_no_value_that_may_be_secret():
     paper = Paper()
     asked = parse(
         airflow_env={"TOKEN": "s3cret"},
-        airflow_config={"smtp": {"smtp_password": "s3cret"}},
+        airflow_config={"sentry": {"sentry_dsn": "s3cret"}},
         airflow_admin_password="s3cret",
         airflow_requirements=["lib @ https://ci:s3cret@git.example.com/lib.whl"],
     )
