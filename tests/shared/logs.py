@@ -1,6 +1,8 @@
 """Logs are in one place, while a task runs and after its host is gone."""
 
+import json
 import uuid
+from datetime import datetime, timedelta
 
 from tests.support.waiting import eventually
 
@@ -23,6 +25,21 @@ def test_pod_log_outlives_the_pod(airflow, cluster):
     task = airflow.run("hybrid_routing").task("on_pod")
     cluster.wait_until_gone(task.hostname)
     assert f"Running on {task.hostname}" in task.printed_lines()
+
+
+def test_no_fold_hides_a_printed_line(airflow, site):
+    task = airflow.run("templated").task("query").logs("::group::Post Execute")
+    (fold,) = (event for event in task.events() if event["event"] == "::group::Post Execute")
+    within = datetime.fromisoformat(fold["timestamp"]) + timedelta(milliseconds=2)
+    line = (
+        json.dumps({"timestamp": within.isoformat(), "logger": "task.stdout", "level": "info", "event": "read late"})
+        + "\n"
+    )
+    program = f"import sys; open(sys.argv[1] + '/@9.ab-0-{len(line)}', 'w').write({line!r})"
+    site.in_log_store(program, f"logs/dag_id=templated/run_id={task.run.id}/task_id=query/attempt=1.log")
+    lines = task.printed_lines()
+    assert "::group::Pre Execute" in lines
+    assert "::group::Post Execute" not in lines[: lines.index("read late")]
 
 
 def test_deferred_task_has_one_log_with_its_triggers_lines(airflow):

@@ -93,6 +93,8 @@ class Task:
             eventually(lambda words=words: words in "\n".join(self.printed_lines()), f"{words!r} in {self.id}", 60)
         return self
 
+    def events(self):
+        return self._get(f"logs/{max(self.tries, 1)}")["content"]
+
     def printed_lines(self):
-        events = self._get(f"logs/{max(self.tries, 1)}")["content"]
-        return [event["event"] + str(event.get("error_detail", "")) for event in events]
+        return [event["event"] + str(event.get("error_detail", "")) for event in self.events()]

@@ -4,11 +4,12 @@ import copy
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import Any
 
 from airflow.config_templates.airflow_local_settings import DEFAULT_LOGGING_CONFIG
 from airflow.utils.log.file_task_handler import FileTaskHandler
 
-from . import log_spool, log_store
+from . import log_folds, log_spool, log_store
 from .control import UNAVAILABLE
 from .settings import SPOOL
 
@@ -37,6 +38,10 @@ class RemoteLog:
 
 class StoreOnlyHandler(FileTaskHandler):
     """Airflow would also ask a worker's log port and the Kubernetes API, and show each line twice."""
+
+    def read(self, *arguments: Any, **options: Any) -> tuple[Iterator[Any], Any]:
+        lines, metadata = super().read(*arguments, **options)
+        return log_folds.unfolded(lines), metadata
 
     def _read_from_logs_server(self, ti: object, worker_log_rel_path: str) -> tuple[list[str], list[str]]:
         return [], []
