@@ -87,3 +87,13 @@
   gather_facts: false
   become: true
   roles: [airflow_hybrid.cluster.release]
+
+- name: Retire the earlier broker
+  hosts: airflow_broker
+  gather_facts: false
+  become: true
+  tasks:
+    - name: Retire the earlier broker
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.broker
+        tasks_from: retire

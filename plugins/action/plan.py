@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from ..plugin_utils import backups, checkout, credentials, fitness, guards, plan, record, report, rollout
+from ..plugin_utils import backups, brokers, checkout, credentials, fitness, guards, plan, record, report, rollout
 from ..plugin_utils.action import Action
 from ..plugin_utils.common import Json, fingerprint, refuse
 
@@ -33,6 +33,8 @@ class ActionModule(Action):
             refuse(["Nothing is deployed yet. Run site.yml for all hosts."])
         elif purpose != "undo" and recorded["wiring"] != rollout.wiring(made):
             refuse(["The inventory changes an address or the executors. That takes site.yml, for all hosts."])
+        if new_engine := brokers.is_replaced(recorded, made["broker_engine"]):
+            refuse(guards.new_engine(inventory, facts, purpose))
         if made["kubernetes"] and not keep_workers:
             from ..plugin_utils.kubernetes import Kubernetes
 
@@ -49,6 +51,8 @@ class ActionModule(Action):
             "secrets_digest": fingerprint(kept),
             "backup": backups.settings(made, inventory, kept) if backs_up else None,
             "needs_backup": backs_up and any(known and not known["backups"] for known in keepers),
+            "new_engine": new_engine,
+            "rabbitmq": brokers.rabbitmq(kept),
             "retired_logins": credentials.retired_logins(kept),
             "plan": made,
             "commits": commits,

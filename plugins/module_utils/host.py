@@ -11,6 +11,8 @@ from ansible.module_utils.basic import AnsibleModule
 Json = dict[str, Any]
 
 STATE = Path("/var/lib/airflow-hybrid")
+# A broker is ours while it has our certificate.
+BROKERS = {"redis-server": "/etc/redis/airflow.pem", "rabbitmq-server": "/etc/rabbitmq/airflow.pem"}
 
 
 class QuietModule(AnsibleModule):  # type: ignore[misc]

@@ -25,15 +25,10 @@ import time
 from pathlib import Path
 
 from ..module_utils import container, health
-from ..module_utils.host import STATE, Host, Json
+from ..module_utils.host import BROKERS, STATE, Host, Json
 from ..module_utils.systemd import Unit
 
-SERVICES = {
-    "nginx": "nginx",
-    "docker-registry": "docker-registry",
-    "pgbouncer": "pgbouncer",
-    "redis-server": "redis-server",
-}
+SERVICES = {name: name for name in ("nginx", "docker-registry", "pgbouncer", *BROKERS)}
 PACKAGES = [
     *SERVICES,
     "mmdebstrap",
@@ -102,6 +97,7 @@ def main() -> None:
         "ports": listening_ports(),
         "docker": bool(shutil.which("dockerd")),
         "packages": installed(host),
+        "brokers": {name: pem for name, pem in BROKERS.items() if Path(pem).exists()},
         "owner": json.loads(owner.read_bytes()) if owner.exists() else None,
         "has_database": has_database(host),
         "secrets": digest(STATE / "secrets.json"),

@@ -16,13 +16,12 @@ from pathlib import Path
 
 from ..module_utils import container
 from ..module_utils.docker import Docker
-from ..module_utils.host import STATE, Host
+from ..module_utils.host import BROKERS, STATE, Host
 from ..module_utils.systemd import Unit
 
 UNITS = {
     "control": ["airflow-log-guard", "docker-registry"],
     "database": ["airflow-backup.timer", "pgbouncer"],
-    "broker": ["redis-server"],
 }
 FILES = {
     "control": [
@@ -32,7 +31,7 @@ FILES = {
         "/etc/tmpfiles.d/airflow-logs.conf",
     ],
     "database": ["/etc/pgbouncer/airflow.pem", "/etc/pgbouncer/userlist.txt", "/etc/airflow-hybrid-backup.json"],
-    "broker": ["/etc/redis/airflow.pem"],
+    "broker": [*BROKERS.values(), "/etc/rabbitmq/airflow.json"],
 }
 EVERYWHERE = [
     str(container.ROOT),
@@ -44,10 +43,13 @@ EVERYWHERE = [
     ),
     "/etc/systemd/system/airflow-backup.timer",
     "/etc/systemd/system/airflow_workers.slice",
-    "/etc/systemd/system/*.service.d/airflow-hybrid.conf",
+    "/etc/systemd/system/*.d/airflow-hybrid.conf",
     "/usr/local/lib/airflow-hybrid",
 ]
-DATA = {"control": ["/var/lib/docker-registry/docker"], "broker": ["/var/lib/redis/appendonlydir"]}
+DATA = {
+    "control": ["/var/lib/docker-registry/docker"],
+    "broker": ["/var/lib/redis/appendonlydir", "/var/lib/rabbitmq/mnesia/airflow@localhost*"],
+}
 DATABASES = ("airflow", "airflow_replaced", "airflow_restored", "celery")
 
 
@@ -72,6 +74,7 @@ def main() -> None:
     if groups - {"kubernetes_nodes"}:
         units += [it.unit for it in sorted(container.on_host(host), key=lambda it: not it.generation)]
         units += [Unit(host, name) for group in groups for name in UNITS.get(group, [])]
+        units += [Unit(host, name) for name, ours in BROKERS.items() if "broker" in groups and Path(ours).exists()]
         patterns += [*EVERYWHERE, *(name for group in groups for name in FILES.get(group, []))]
         patterns += [*(name for group in groups for name in DATA.get(group, [])), str(STATE)] if data else []
     units = [unit for unit in units if unit.is_active() or unit.show()["UnitFileState"] == "enabled"]

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import TypedDict
 
+from . import brokers
 from .common import Json, fingerprint, settings
 from .plan import Plan
 from .record import Worker
@@ -100,7 +101,8 @@ class Containers:
         }
 
     def _celery(self) -> Json:
-        broker = {"host": self.plan["addresses"]["broker"], "port": self.plan["ports"]["broker"]}
+        broker: Json = {"host": self.plan["addresses"]["broker"], "port": self.plan["ports"]["broker"]}
+        broker |= brokers.ENGINES[self.plan["broker_engine"]].login
         return {"broker": broker, "results": self._database("celery", "celery")}
 
     def with_database(self, content: Json, *secrets: str) -> Container:

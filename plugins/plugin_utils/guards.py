@@ -58,6 +58,12 @@ def passwords(inventory: Inventory, facts: dict[str, Json | None], stored: Json 
                 yield f"airflow_{name}_password has changed, so --limit must not leave out {host}."
 
 
+def new_engine(inventory: Inventory, facts: dict[str, Json | None], purpose: str) -> Iterator[str]:
+    groups = inventory["groups"]
+    if purpose == "rollback" or {*groups["control"], *groups["broker"], *groups["workers"]} - facts.keys():
+        yield "The inventory changes airflow_broker_engine. That takes site.yml, for all hosts."
+
+
 def commits(ours: dict[str, list[str]], record: Record) -> Iterator[str]:
     """The record has the deployed commit's ancestors, because a stale checkout does not know that commit."""
     for source, history in ours.items():

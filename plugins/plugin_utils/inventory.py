@@ -136,6 +136,7 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
             f"{groups['broker'][0]}: there is a broker, but the group airflow_workers is missing or empty. "
             "Add a worker, or remove the broker to run tasks on the control host."
         )
+    yield from _loopback(inventory)
     if cluster["kubernetes_workers"] and not cluster["kubeconfig"]:
         yield "airflow_kubernetes_workers needs a cluster. Set airflow_kubeconfig."
     if bool(cluster["registry_username"]) != bool(cluster["registry_password"]):
@@ -147,6 +148,14 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
     for name in ("env", "config", "control_env", "control_config"):
         if len(settings.as_text(cluster[name])) > MOST_SETTINGS_BYTES:
             yield f"airflow_{name} is over {MOST_SETTINGS_BYTES} bytes. Put large content in a file beside the DAGs."
+
+
+def _loopback(inventory: Inventory) -> Iterator[str]:
+    groups, hosts = inventory["groups"], inventory["hosts"]
+    if len({hosts[host]["address"] for host in hosts}) > 1 or inventory["cluster"]["kubeconfig"]:
+        for host in (*groups["control"], *groups["database"], *groups["broker"]):
+            if re.fullmatch(r"localhost|127(\.\d+){3}", address := hosts[host]["address"]):
+                yield f"{host}: other hosts and pods cannot reach it at {address}. Set its airflow_address."
 
 
 def _move_options(cluster: Json, env: str, config: str) -> None:

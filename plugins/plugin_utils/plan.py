@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from typing import TypedDict
 from urllib.parse import urlsplit
 
-from . import sizing
+from . import brokers, sizing
 from .common import Json, limits, refuse, settings
 from .inventory import Inventory
 from .record import Record, Worker, load
 
-PORTS = {"internal": 8443, "registry": 5000, "database": 6432, "broker": 6379, "api": 8080}
+PORTS = {"internal": 8443, "registry": 5000, "database": 6432, "api": 8080}
 PACKAGES = {
     "control": ["nginx", "docker-registry", "mmdebstrap", "logrotate"],
     "database": ["postgresql", "pgbouncer", "python3-psycopg2", "sudo", "acl", "age", "logrotate"],
-    "broker": ["redis-server"],
 }
 ASSUMED_FACTS = {"cores": 4, "memory": 8192}
 
@@ -29,6 +28,7 @@ class Plan(TypedDict):
     addresses: dict[str, str]
     """Of the control, database and broker hosts."""
     ports: dict[str, int]
+    broker_engine: str
     registry: str
     executors: list[str]
     workers: dict[str, Worker]
@@ -51,7 +51,8 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
     groups, cluster = inventory["groups"], inventory["cluster"]
     addresses = {g: inventory["hosts"][groups[g][0]]["address"] for g in ("control", "database", "broker") if groups[g]}
     url = cluster["url"] or f"https://{addresses['control']}"
-    if (port := urlsplit(url).port or 443) in PORTS.values():
+    ports = PORTS | {"broker": brokers.ENGINES[cluster["broker_engine"]].port}
+    if (port := urlsplit(url).port or 443) in ports.values():
         refuse([f"airflow_url has the port {port}, which the cluster uses itself. Choose another."])
     reached = {host: known for host, known in facts.items() if known}
 
@@ -74,7 +75,8 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
         database=groups["database"][0],
         keepers=list(dict.fromkeys([groups["control"][0], *(host for host in groups["database"] if host in reached)])),
         addresses=addresses,
-        ports=PORTS | {"web": port},
+        ports=ports | {"web": port},
+        broker_engine=cluster["broker_engine"],
         registry=registry,
         executors=[settings.CELERY if celery else settings.LOCAL, *[settings.KUBERNETES] * bool(cluster["kubeconfig"])],
         workers=workers,
@@ -145,6 +147,9 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str) -> Json:
     if inventory["hosts"][host]["worker_state"] == "absent" and "workers" in groups:
         groups.remove("workers")
     packages = [package for group in groups for package in PACKAGES.get(group, [])]
+    engine = brokers.ENGINES[inventory["cluster"]["broker_engine"]].service
+    if "broker" in groups:
+        packages.append(engine)
     if "database" in groups and inventory["cluster"]["backup_bucket"]:
         packages.append("python3-boto3")
     docker = "control" in groups or "workers" in groups
@@ -162,5 +167,6 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str) -> Json:
         "owned": bool(set(groups) - {"kubernetes_nodes"}),
         "registry_trust": [f"/etc/{engine}/certs.d/{registry}" for engine, pulls in engines.items() if pulls],
         "missing_packages": [package for package in packages if package not in facts.get("packages", [])],
+        "old_brokers": {name: pem for name, pem in facts.get("brokers", {}).items() if name != engine},
         "shared_buffers": max(128, min(facts["memory"] // (4 * max(1, len(groups))) // 128 * 128, 2048)),
     }

@@ -34,6 +34,7 @@ class Record(TypedDict):
     database: str | None
     """The host that holds the data."""
     wiring: str | None
+    broker_engine: str
     current: Release | None
     previous: Release | None
     history: list[Json]
@@ -59,7 +60,7 @@ def load(stored: Json | None) -> Record:
     empty = Record(
         format=FORMAT, name=None, url=None, database=None, wiring=None, current=None, previous=None, history=[],
         rolled_back=[], commits={}, prepared={}, proved=None, executors=[], scheduler=None, workers={}, sets={},
-        local_slots=0, restoring=False, encrypted_with=None,
+        local_slots=0, restoring=False, encrypted_with=None, broker_engine="redis",
     )  # fmt: skip
     return cast("Record", {**empty, **(stored or {})})
 

@@ -101,6 +101,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         "encrypted_with": fernet,
         "url": plan["url"],
         "wiring": wiring(plan),
+        "broker_engine": plan["broker_engine"],
         "current": release,
         "previous": previous,
         "history": history,

@@ -4,17 +4,14 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from .brokers import ENGINES
 from .common import Json, certificates
 from .inventory import Inventory
 from .record import Record, Worker
 from .report import table
 from .rollout import set_name
 
-SERVICES = {
-    "control": ["nginx", "docker-registry"],
-    "database": ["postgresql", "pgbouncer"],
-    "broker": ["redis-server"],
-}
+SERVICES = {"control": ["nginx", "docker-registry"], "database": ["postgresql", "pgbouncer"]}
 COMPONENTS = ("api-server", "scheduler", "dag-processor", "triggerer")
 WELL = {"healthy", "drained", "absent", "draining"}
 
@@ -38,7 +35,7 @@ def describe(
     """The table, and each thing in it that is not well."""
     if not (current := record["current"]):
         return "Nothing is deployed.", ["No release is recorded. Run site.yml."]
-    rows = list(_services(inventory, facts, current["image"]))
+    rows = list(_services(inventory, facts, current["image"], record["broker_engine"]))
     for host in inventory["groups"]["workers"]:
         if host in facts:
             state = inventory["hosts"][host]["worker_state"]
@@ -67,8 +64,8 @@ def describe(
     return f"{title}\n\n{table([tuple(name.upper() for name in Row._fields), *rows])}", problems
 
 
-def _services(inventory: Inventory, facts: dict[str, Json | None], image: str) -> Iterator[Row]:
-    for group, services in SERVICES.items():
+def _services(inventory: Inventory, facts: dict[str, Json | None], image: str, engine: str) -> Iterator[Row]:
+    for group, services in (SERVICES | {"broker": [ENGINES[engine].service]}).items():
         for host in (host for host in inventory["groups"][group] if host in facts):
             if not (known := facts[host]):
                 yield Row(host, group, "unreachable")

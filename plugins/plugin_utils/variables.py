@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from functools import cache
 from typing import Any, Literal
 
+from . import brokers
 from . import parsers as p
 from .common import Json, speed, timeouts
 
@@ -42,12 +43,6 @@ def worker_sets(value: object) -> dict[str, Json]:
     return sets
 
 
-def _broker_engine(value: object) -> str:
-    if p.one_of("redis", "rabbitmq")(value) != "redis":
-        raise ValueError("must be redis: this version cannot deploy RabbitMQ.")
-    return "redis"
-
-
 _REPOSITORY = r"[a-z0-9][a-z0-9.-]*(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)+"
 _requirements = p.list_of(p.requirement, separator=r"\n")
 DAY = 24 * 3600
@@ -58,7 +53,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "cluster_name": Variable(p.label, "airflow", "Hosts and namespaces that belong to another name are refused."),
         "url": Variable(p.airflow_url, None, "The address that people use. It may have a port and a sub-path. By default the control host's."),
         "address": Variable(p.address, None, "How other hosts and pods reach this host. By default `ansible_host`.", per_host=True),
-        "broker_engine": Variable(_broker_engine, "redis", "The broker's software."),
+        "broker_engine": Variable(p.one_of(*brokers.ENGINES), "redis", "`redis` or `rabbitmq`. It can change while no task is queued."),
         "config": Variable(p.config, {}, "Airflow options as `{section: {key: value}}`, for every component and pod."),
         "env": Variable(p.environment, {}, "Environment for every component and pod."),
         "control_config": Variable(p.config, {}, "Options for the control components only."),

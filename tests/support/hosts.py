@@ -28,8 +28,8 @@ def machine(name):
     return docker.from_env(timeout=300).containers.get(hosts.container(name))
 
 
-def kept(name):
-    return json.loads(host("control1").file(f"/var/lib/airflow-hybrid/{name}.json").content)
+def kept(name, keeper="control1"):
+    return json.loads(host(keeper).file(f"/var/lib/airflow-hybrid/{name}.json").content)
 
 
 def running(*names):

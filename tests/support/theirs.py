@@ -5,11 +5,10 @@ import shlex
 from datetime import UTC, datetime
 
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import certificates
-from lab import hosts as lab_hosts
 from lab import programs
 from lab.machine import run
-from lab.network import GATEWAY, PROXY_PORT
 from tests.support import hosts
+from tests.support.bare import Bare
 from tests.support.waiting import eventually
 
 NAME, ADDRESS = "theirs", "172.29.77.30"
@@ -17,26 +16,14 @@ PASSWORD = "their p@ss/w:rd$HOME%41"
 BUCKET_SECRET = "their-bucket-secret"
 
 
-class Theirs:
+class Theirs(Bare):
     def __init__(self):
-        self.remove()
-        lab_hosts.start(lab_hosts.from_inventory() | {NAME: ADDRESS})
-        self.host = hosts.host(NAME)
+        super().__init__(NAME, ADDRESS)
         ca = certificates.issue("theirs", now := datetime.now(UTC))
         server = certificates.issue("server", now, [ADDRESS], ca)
         self.ca = ca["certificate"]
         self.write("/srv/ca.crt", self.ca)
         self.write("/srv/server.pem", server["key"] + server["certificate"])
-
-    def remove(self):
-        run("docker", "rm", "--force", "--volumes", lab_hosts.container(NAME))
-
-    def write(self, path, text):
-        run("docker", "exec", "--interactive", lab_hosts.container(NAME), "tee", path, stdin=text)
-
-    def install(self, *packages):
-        apt = f"http_proxy=http://{GATEWAY}:{PROXY_PORT} DEBIAN_FRONTEND=noninteractive apt-get"
-        self.host.check_output(f"{apt} update && {apt} install --yes --no-install-recommends {' '.join(packages)}")
 
     def _await(self, port):
         eventually(lambda: hosts.listens(ADDRESS, port), f"the port {port}")
@@ -86,7 +73,7 @@ class Theirs:
         ((program, emulator),) = programs.fetch({"seaweedfs": "4.09"}).items()
         if emulator:
             self.install("qemu-user", "libc6-amd64-cross")
-        run("docker", "cp", program, f"{lab_hosts.container(NAME)}:/srv/weed")
+        run("docker", "cp", program, f"{self.container}:/srv/weed")
         rights = {"writer": ["Write"], "reader": ["Read", "List"], "admin": ["Admin", "Read", "Write", "List"]}
         identities = [
             {"name": name, "credentials": [{"accessKey": name, "secretKey": BUCKET_SECRET}], "actions": actions}

@@ -7,7 +7,9 @@ from helpers import marker
 
 
 def hold(number=0, ti=None):
+    print("before the hold")
     marker.hold(ti)
+    print("after the hold")
 
 
 def brief(number=0, ti=None):

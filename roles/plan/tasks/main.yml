@@ -18,3 +18,22 @@
   run_once: true
   no_log: true
   register: plan_site
+
+- name: Keep a broker that holds tasks
+  delegate_to: "{{ plan_site.plan.control }}"
+  run_once: true
+  any_errors_fatal: true
+  when: plan_site.new_engine
+  block:
+    - name: Count the queued tasks
+      airflow_hybrid.cluster.admin:
+        command: status
+      register: plan_live
+
+    - name: Refuse another engine while tasks are queued
+      ansible.builtin.assert:
+        that: plan_live.answer.queued | default(none) == {}
+        fail_msg: >-
+          airflow_broker_engine cannot change while tasks are queued, so nothing was changed.
+          Queued: {{ plan_live.answer.queued | default('unknown, since the database is away') }}.
+        quiet: true

@@ -1,0 +1,1 @@
+../dags/in_sequence.py

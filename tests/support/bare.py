@@ -1,0 +1,24 @@
+"""One more lab host, with nothing on it."""
+
+from lab import hosts as lab_hosts
+from lab.machine import run
+from lab.network import GATEWAY, PROXY_PORT
+from tests.support import hosts
+
+
+class Bare:
+    def __init__(self, name, address):
+        self.container = lab_hosts.container(name)
+        self.remove()
+        lab_hosts.start(lab_hosts.from_inventory() | {name: address})
+        self.host = hosts.host(name)
+
+    def remove(self):
+        run("docker", "rm", "--force", "--volumes", self.container)
+
+    def write(self, path, text):
+        run("docker", "exec", "--interactive", self.container, "tee", path, stdin=text)
+
+    def install(self, *packages):
+        apt = f"http_proxy=http://{GATEWAY}:{PROXY_PORT} DEBIAN_FRONTEND=noninteractive apt-get"
+        self.host.check_output(f"{apt} update && {apt} install --yes --no-install-recommends {' '.join(packages)}")
