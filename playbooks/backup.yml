@@ -5,7 +5,7 @@
     plan_needs_files: false
 
 - name: Make a backup and fetch it
-  hosts: airflow_database
+  hosts: airflow_database:airflow_control
   gather_facts: false
   become: true
   tasks:
@@ -13,3 +13,4 @@
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.backup
         tasks_from: fetch
+      when: inventory_hostname == plan_input.inventory.backups

@@ -56,13 +56,28 @@
   gather_facts: false
   become: true
   any_errors_fatal: true
-  roles: [airflow_hybrid.cluster.database, airflow_hybrid.cluster.backup]
+  roles: [airflow_hybrid.cluster.database]
+
+- name: Set up the backups
+  hosts: airflow_database:airflow_control
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  roles:
+    - role: airflow_hybrid.cluster.backup
+      when: inventory_hostname == plan_site.plan.database
   tasks:
+    - name: Make no backups of a database that has moved
+      ansible.builtin.include_role:
+        name: airflow_hybrid.cluster.backup
+        tasks_from: stop
+      when: plan_site.plan.hosts[inventory_hostname].stops_backups
+
     - name: Load the backup
       ansible.builtin.include_role:
         name: airflow_hybrid.cluster.restore
         tasks_from: load
-      when: restore_state.dump | default(none) is not none
+      when: restore_state.dump | default(none) is not none and inventory_hostname == plan_site.plan.database
 
 - name: Run the broker
   hosts: airflow_broker

@@ -6,7 +6,7 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ..plugin_utils import credentials, inventory, plan
+from ..plugin_utils import credentials, inventory, own_certificate, plan
 from ..plugin_utils.action import Action, plain
 from ..plugin_utils.common import Json, PlanError, refuse
 from ..plugin_utils.variables import GROUPS, VARIABLES
@@ -24,11 +24,24 @@ class ActionModule(Action):
         parsed = inventory.parse(groups, given, plain(folder), needs_hosts=needs_hosts)
         if needs_files:
             refuse(_missing(parsed["cluster"], needs_cluster=needs_hosts))
+        cluster = parsed["cluster"]
+        for name, variable in VARIABLES.items():
+            if needs_hosts and variable.path == "pem" and (path := cluster[short := name.removeprefix("airflow_")]):
+                cluster[short.removesuffix("_file")] = self._pem(name, path)
+        if (offline := plan.offline(parsed)) and needs_hosts:
+            refuse(own_certificate.problems(cluster, offline["url"]))
         return {
             "inventory": parsed,
             "logins": credentials.own_logins(parsed["cluster"]),
-            "offline_plan": plan.offline(parsed),
+            "offline_plan": offline,
         }
+
+    def _pem(self, name: str, path: str) -> str:
+        try:
+            content = Path(self._loader.get_real_file(path)).read_text(encoding="utf-8-sig", errors="replace")
+        except AnsibleError as error:
+            raise PlanError(f"{name}: {path} cannot be read: {error.message}") from None
+        return content
 
     def _first_source(self) -> Path:
         source = Path(next(iter(self.variables["ansible_inventory_sources"]), "."))

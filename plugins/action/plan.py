@@ -3,7 +3,19 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from ..plugin_utils import backups, brokers, checkout, credentials, fitness, guards, plan, record, report, rollout
+from ..plugin_utils import (
+    backups,
+    brokers,
+    checkout,
+    credentials,
+    fitness,
+    guards,
+    own_certificate,
+    plan,
+    record,
+    report,
+    rollout,
+)
 from ..plugin_utils.action import Action
 from ..plugin_utils.common import Json, fingerprint, refuse
 
@@ -45,6 +57,7 @@ class ActionModule(Action):
         backs_up = purpose == "deploy" and database in made["hosts"]
         if backs_up and "backup_key" not in kept:
             refuse([f"This run gives {database} its first backups, so --limit must not leave out {made['control']}."])
+        served = own_certificate.served(cluster, kept)
         return {
             "purpose": purpose,
             "rotate": rotate,
@@ -52,12 +65,13 @@ class ActionModule(Action):
             "backup": backups.settings(made, inventory, kept) if backs_up else None,
             "needs_backup": backs_up and any(known and not known["backups"] for known in keepers),
             "new_engine": new_engine,
+            "logins_to_try": guards.logins_to_try(made, recorded, cluster) if purpose == "deploy" else None,
             "rabbitmq": brokers.rabbitmq(kept),
             "retired_logins": credentials.retired_logins(kept),
             "plan": made,
             "commits": commits,
             "secrets": kept,
-            "tls": {name: pair["key"] + pair["certificate"] for name, pair in kept["certificates"].items()},
+            "tls": {name: pair["key"] + pair["certificate"] for name, pair in served.items()},
             "push_logins": credentials.logins(kept, cluster, made, "registry-push"),
             "pull_logins": credentials.logins(kept, cluster, made, "registry-pull"),
             "registry_users": credentials.htpasswd(kept, "registry-push", "registry-pull"),

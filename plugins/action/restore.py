@@ -32,8 +32,9 @@ class ActionModule(Action):
             raise PlanError(f"The backup has format {manifest['format']}. Use a newer airflow-hybrid.")
         # Where only the control host was lost, the other hosts still use the secrets of the copy.
         stored["secrets"] = stored["secrets"] or copy["secrets"]
-        state = backups.restored(stored, {"secrets": secrets, "record": record}, with_database=True)
-        return {"stored": state, "dump": str(folder / "database.dump")}
+        with_database = arguments["with_database"]
+        state = backups.restored(stored, {"secrets": secrets, "record": record}, with_database=with_database)
+        return {"stored": state, "dump": str(folder / "database.dump") if with_database else None}
 
 
 def _unpack(file: str, identities: list[str], folder: Path) -> None:

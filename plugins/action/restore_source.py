@@ -12,8 +12,12 @@ from ..plugin_utils.common import Json
 
 class ActionModule(Action):
     def act(self, **arguments: Any) -> Json:
-        path, host = backups.choose(arguments["inventory"], self.facts(), arguments["stored"], arguments["copy"])
-        self.say(f"Restoring {path or 'the secrets and the record'}" + (f" from {host}" if host else ""))
+        path, host, with_database = backups.choose(
+            arguments["inventory"], self.facts(), arguments["stored"], arguments["copy"]
+        )
+        what = path if with_database else "the secrets and the record" + (f" of {path}" if path else "")
+        self.say(f"Restoring {what}" + (f" from {host}" if host else ""))
+        chosen = {"host": host, "with_database": with_database}
         if host:
-            return {"host": host, "remote": path, "file": f"{constants.DEFAULT_LOCAL_TMP}/backup.tar.age"}
-        return {"host": None, "remote": None, "file": path and str(Path(path).expanduser().absolute())}
+            return chosen | {"remote": path, "file": f"{constants.DEFAULT_LOCAL_TMP}/backup.tar.age"}
+        return chosen | {"remote": None, "file": path and str(Path(path).expanduser().absolute())}

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ LOGINS = {
     "type": "list",
     "elements": "dict",
     "default": [],
-    "options": {"registry": {}, "username": {}, "password": {"no_log": True}},
+    "options": {"registry": {}, "username": {}, "password": {"no_log": True}, "helper": {}},
 }
 # Marks the images that this collection made, so that pruning touches no other.
 LABEL = "airflow-hybrid"
@@ -31,8 +32,12 @@ class Docker:
         if not (logins := self.host.params["logins"]):
             return self.host.attempt("docker", *arguments, **options)
         with tempfile.TemporaryDirectory() as folder:
-            auths = {login["registry"]: {"auth": basic(login)} for login in logins}
-            Path(folder, "config.json").write_text(json.dumps({"auths": auths}))
+            auths = {login["registry"]: {"auth": basic(login)} for login in logins if not login["helper"]}
+            helpers = {login["registry"]: login["helper"] for login in logins if login["helper"]}
+            for program in (f"docker-credential-{name}" for name in helpers.values()):
+                if not shutil.which(program):
+                    self.host.fail(f"airflow_registry_credential_helper needs the program {program} on this host.")
+            Path(folder, "config.json").write_text(json.dumps({"auths": auths, "credHelpers": helpers}))
             return self.host.attempt("docker", f"--config={folder}", *arguments, **options)
 
     def inspect(self, kind: str, name: str) -> Json | None:

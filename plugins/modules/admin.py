@@ -8,6 +8,7 @@ options:
   command: {description: A module of airflow_hybrid.admin or rotate-fernet-key., type: str, required: true}
   arguments: {description: Its arguments., type: dict, default: {}}
   container: {description: The image and files to run it with. By default the scheduler's., type: dict}
+  logins: {description: Registry logins to pull that image with first., type: list, elements: dict, default: []}
 """
 
 import json
@@ -15,6 +16,7 @@ import tempfile
 from pathlib import Path
 
 from ..module_utils.container import CONTAINER, Container, fill
+from ..module_utils.docker import LOGINS, Docker
 from ..module_utils.host import Host, tail
 
 WRITES = {"prepare", "prove", "hold", "resume", "rotate-fernet-key"}
@@ -26,11 +28,16 @@ def main() -> None:
             "command": {"required": True},
             "arguments": {"type": "dict", "default": {}},
             "container": {"type": "dict", "options": CONTAINER},
+            "logins": LOGINS,
         }
     )
     command, given = host.params["command"], host.params["container"]
     if host.check_mode and command != "status":
         host.finish(changed=command in WRITES)
+    if host.params["logins"]:
+        Docker(host).pull(given["image"])
+        if not host.params["arguments"].get("services"):
+            host.finish(changed=False)
     words = ("airflow" if command == "rotate-fernet-key" else "admin", command)
     with tempfile.TemporaryDirectory() as private:
         if given:

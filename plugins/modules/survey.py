@@ -33,6 +33,7 @@ PACKAGES = [
     *SERVICES,
     "mmdebstrap",
     "postgresql",
+    "postgresql-client",
     "python3-psycopg2",
     "sudo",
     "acl",
@@ -102,6 +103,7 @@ def main() -> None:
         "has_database": has_database(host),
         "secrets": digest(STATE / "secrets.json"),
         "record": digest(STATE / "record.json"),
+        "backs_up": Path("/etc/airflow-hybrid-backup.json").exists(),
         "backups": sorted(map(str, STATE.glob("backup*/*.tar.age"))),
         "containers": {it.name: describe(it) for it in container.on_host(host)},
     }

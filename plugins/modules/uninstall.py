@@ -20,7 +20,7 @@ from ..module_utils.host import BROKERS, STATE, Host
 from ..module_utils.systemd import Unit
 
 UNITS = {
-    "control": ["airflow-log-guard", "docker-registry"],
+    "control": ["airflow-log-guard", "docker-registry", "airflow-backup.timer"],
     "database": ["airflow-backup.timer", "pgbouncer"],
 }
 FILES = {
@@ -30,12 +30,13 @@ FILES = {
         *(f"/etc/nginx/airflow-{name}.htpasswd" for name in ("logs", "registry")),
         "/etc/tmpfiles.d/airflow-logs.conf",
     ],
-    "database": ["/etc/pgbouncer/airflow.pem", "/etc/pgbouncer/userlist.txt", "/etc/airflow-hybrid-backup.json"],
+    "database": ["/etc/pgbouncer/airflow.pem", "/etc/pgbouncer/userlist.txt"],
     "broker": [*BROKERS.values(), "/etc/rabbitmq/airflow.json"],
 }
 EVERYWHERE = [
     str(container.ROOT),
     f"{STATE}/services",
+    "/etc/airflow-hybrid-backup.json",
     # By name: a unit such as airflow-scheduler.service is somebody else's.
     *(
         f"/etc/systemd/system/airflow{name}.service"

@@ -12,50 +12,56 @@ FORMAT = 1
 
 def settings(plan: Plan, inventory: Inventory, kept: Json) -> Json:
     """For roles/backup/files/backup.py."""
-    cluster, groups = inventory["cluster"], inventory["groups"]
+    cluster, theirs = inventory["cluster"], plan["external"].get("database")
     copies = f"https://{plan['addresses']['control']}:{plan['ports']['internal']}/backup-copies/"
     login = {name: cluster[f"backup_bucket_{name}"] for name in ("region", "key_id", "secret")}
     return {
         "keep": cluster["backup_keep"],
         "own_recipient": kept["backup_key"]["public"],
         "recipients": cluster["backup_recipients"],
-        "copies": copies if groups["control"] != groups["database"] else None,
+        "copies": copies if plan["control"] != plan["database"] else None,
         "ca": kept["ca"]["certificate"],
         "password": kept["passwords"]["backup"],
         "bucket": cluster["backup_bucket"] and cluster["backup_bucket"] | login,
-    }
+    } | (
+        {"database": theirs | {"password": kept["passwords"]["database"], "ca": plan["services_ca"]}} if theirs else {}
+    )
 
 
 class Source(NamedTuple):
-    """With no path, the database is whole, and only the control host's files are restored."""
+    """With no path, the control host's files come from the database host's copy."""
 
     path: str | None = None
     host: str | None = None
+    with_database: bool = True
 
 
 def choose(inventory: Inventory, facts: dict[str, Json | None], stored: Json, copy: Json) -> Source:
     cluster, groups = inventory["cluster"], inventory["groups"]
-    control, database = groups["control"][0], groups["database"][0]
+    control, database = groups["control"][0], str(inventory["backups"])
     holders = {host: facts.get(host) for host in (control, database)}
     if missing := [host for host, known in holders.items() if not known]:
         raise PlanError(f"A restore needs {missing[0]}, which cannot be reached or is left out by --limit.")
-    live = (holders[database] or {})["has_database"] and not (stored["record"] or {}).get("restoring")
-    wanted = cluster["restore_from"]
-    if live and not cluster["restore_overwrite"]:
-        if not wanted and not (stored["secrets"] and stored["record"]) and copy["secrets"]:
-            return Source()
+    theirs, wanted = cluster["database_url"], cluster["restore_from"]
+    live = (theirs or (holders[database] or {})["has_database"]) and not (stored["record"] or {}).get("restoring")
+    spared, lost = live and not cluster["restore_overwrite"], not (stored["secrets"] and stored["record"])
+    if spared and not (theirs and lost):
+        if not wanted and lost and copy["secrets"]:
+            return Source(with_database=False)
+        what = "airflow_database_url may name" if theirs else f"{database} has"
         raise PlanError(
-            f"{database} has a live Airflow database, so nothing was changed. "
+            f"{what} a live Airflow database, so nothing was changed. "
             "To replace it with the backup, add -e airflow_restore_overwrite=true."
         )
     found = {
         path.rpartition("/")[2]: Source(path, host) for host, it in holders.items() for path in (it or {})["backups"]
     }
     if wanted:
-        return found.get(wanted, Source(wanted))
+        return found.get(wanted, Source(wanted))._replace(with_database=not spared)
+    found = {name: source for name, source in found.items() if not name.endswith("-replaced.tar.age")}
     if not found:
         raise PlanError("No host has a backup. Name a file with -e airflow_restore_from=FILE.")
-    return found[max(found)]
+    return found[max(found)]._replace(with_database=not spared)
 
 
 def restored(stored: Json, backup: Json, *, with_database: bool) -> Json:

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import TypedDict
 
-from . import brokers
+from . import brokers, external
 from .common import Json, fingerprint, settings
 from .plan import Plan
 from .record import Worker
@@ -68,7 +68,8 @@ class Containers:
         per_dag = {"core": {"max_active_tasks_per_dag": limits["max_active_tasks_per_dag"]}}
         scheduler: Json = {"limits": {"core": {"parallelism": limits["parallelism"]}}}
         # It listens for tasks that end, which takes a session of its own.
-        scheduler["database"] = self._database("airflow", "airflow") | {"session_name": "airflow_session"}
+        if "database" not in self.plan["external"]:
+            scheduler["database"] = self._database("airflow") | {"session_name": "airflow_session"}
         secrets = ["log-writer", "log-reader"]
         if settings.CELERY in self.plan["executors"]:
             scheduler["celery"] = self._celery()
@@ -90,10 +91,11 @@ class Containers:
 
     def migration(self) -> Container:
         # A migration holds a lock for its session, so it goes through PgBouncer's session pool.
-        return self.with_database({"database": self._database("airflow_session", "airflow")}, "admin")
+        return self.with_database({"database": self._database("airflow_session")}, "admin")
 
-    def _database(self, name: str, user: str) -> Json:
-        return {
+    def _database(self, name: str) -> Json:
+        user, service = ("celery", "results") if name == "celery" else ("airflow", "database")
+        return self.plan["external"].get(service) or {
             "host": self.plan["addresses"]["database"],
             "port": self.plan["ports"]["database"],
             "name": name,
@@ -101,9 +103,12 @@ class Containers:
         }
 
     def _celery(self) -> Json:
-        broker: Json = {"host": self.plan["addresses"]["broker"], "port": self.plan["ports"]["broker"]}
-        broker |= brokers.ENGINES[self.plan["broker_engine"]].login
-        return {"broker": broker, "results": self._database("celery", "celery")}
+        broker = self.plan["external"].get("broker") or {
+            "host": self.plan["addresses"]["broker"],
+            "port": self.plan["ports"]["broker"],
+            **brokers.ENGINES[self.plan["broker_engine"]].login,
+        }
+        return {"broker": broker, "results": self._database("celery")}
 
     def with_database(self, content: Json, *secrets: str) -> Container:
         shared = self.shared
@@ -113,12 +118,12 @@ class Containers:
                 name: shared["config"].get(name, {}) | shared["control_config"].get(name, {}) for name in sections
             },
             "env": shared["env"] | shared["control_env"],
-            "database": self._database("airflow", "airflow"),
+            "database": self._database("airflow"),
         }
         return self._container(own | content, *CONTROL_SECRETS, *secrets)
 
     def _container(self, content: Json, *secrets: str) -> Container:
-        common = {
+        common: Json = {
             "url": self.plan["url"],
             "control": f"https://{self.plan['addresses']['control']}:{self.plan['ports']['internal']}",
             "executors": self.plan["executors"],
@@ -126,5 +131,10 @@ class Containers:
             "env": self.shared["env"],
         }
         available = self.kept["passwords"] | {"fernet": ",".join(self.kept["fernet_keys"])}
+        if bucket := self.plan["external"].get("logs"):
+            common["logs"] = {"bucket": bucket, "earlier_on_control": True}
+            secrets += tuple(bucket["secrets"][login] for login in secrets if bucket["key_ids"].get(login))
         files = {"settings.json": _dump(common | content), "ca.crt": self.kept["ca"]["certificate"]}
+        if ca := self.plan["services_ca"]:
+            files[external.CA_NAME] = ca
         return Container(image=self.image, files=files | {name: available[name] for name in secrets})

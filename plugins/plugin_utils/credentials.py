@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from . import external
 from .common import Json, certificates, timeouts
 from .plan import Plan
 from .record import check_format
@@ -52,6 +53,10 @@ def complete(stored: Json | None, cluster: Json, plan: Plan, now: datetime, *, r
     for name, variable in PASSWORDS.items():
         given = cluster[variable] if variable else None
         kept["passwords"][name] = given or kept["passwords"].get(name) or secrets.token_hex(32 if name == "jwt" else 20)
+    for login in external.LOG_LOGINS:
+        kept["passwords"].pop(f"log-{login}-key", None)
+        if given := cluster[f"log_{login}_secret"]:
+            kept["passwords"][f"log-{login}-key"] = given
     first = cluster["fernet_key"] or next(iter(kept["fernet_keys"]), None) or _fernet_key()
     kept["fernet_keys"] = list(dict.fromkeys([first, *kept["fernet_keys"]]))
     for service, address in (plan["addresses"] | {"internal": plan["addresses"]["control"]}).items():
@@ -88,7 +93,9 @@ def logins(kept: Json, cluster: Json, plan: Plan, built_in: str) -> list[Json]:
 def own_logins(cluster: Json) -> list[Json]:
     registries = {name.partition("/")[0] for name in (cluster["image"], cluster["image_repository"]) if name}
     login = {"username": cluster["registry_username"], "password": cluster["registry_password"]}
-    return [{"registry": registry, **login} for registry in sorted(registries) if login["username"]]
+    if helper := cluster["registry_credential_helper"]:
+        login = {"helper": helper}
+    return [{"registry": registry, **login} for registry in sorted(registries) if any(login.values())]
 
 
 def htpasswd(kept: Json, *users: str) -> str:

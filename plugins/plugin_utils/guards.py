@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from .common import Json
 from .inventory import Inventory
+from .plan import Plan
 from .record import Record
 
 SINGLE_HOSTS = ("control", "database", "broker")
@@ -28,7 +29,8 @@ def owners(inventory: Inventory, facts: dict[str, Json | None], owner: Json | No
 def hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record, owner: Json | None) -> Iterator[str]:
     yield from owners(inventory, facts, owner)
     groups = inventory["groups"]
-    control, database = groups["control"][0], groups["database"][0]
+    # The team's own database is judged once there is an image to ask it with.
+    control, database = groups["control"][0], next(iter(groups["database"]), "")
     if not owner and (facts.get(database) or {}).get("has_database"):
         yield (
             f"{database} has Airflow's data, and {control} has no secrets to read it with. Nothing was changed. "
@@ -62,6 +64,14 @@ def new_engine(inventory: Inventory, facts: dict[str, Json | None], purpose: str
     groups = inventory["groups"]
     if purpose == "rollback" or {*groups["control"], *groups["broker"], *groups["workers"]} - facts.keys():
         yield "The inventory changes airflow_broker_engine. That takes site.yml, for all hosts."
+
+
+def logins_to_try(plan: Plan, record: Record, cluster: Json) -> Json | None:
+    """For the image's command `logins`. To run it at all, a host must pull from the team's own registry."""
+    if not (plan["external"] or cluster["image"] or cluster["image_repository"]):
+        return None
+    data = "any" if record["restoring"] else "ours" if record["database"] else "adopted" if cluster["force"] else "none"
+    return {"services": sorted(plan["external"]), "data": data}
 
 
 def commits(ours: dict[str, list[str]], record: Record) -> Iterator[str]:

@@ -5,12 +5,17 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TypedDict
 
-from . import parsers
+from . import external, parsers
 from .common import Json, refuse, settings, timeouts
 from .variables import GROUPS, VARIABLES, near_miss
 
 # Kubernetes refuses a larger Secret, and Linux a longer environment variable.
 MOST_SETTINGS_BYTES = 100_000
+PAIRS = {
+    "registry_username": "registry_password",
+    "backup_bucket_key_id": "backup_bucket_secret",
+    "certificate_file": "certificate_key_file",
+}
 
 
 class Inventory(TypedDict):
@@ -21,6 +26,8 @@ class Inventory(TypedDict):
     cluster: Json
     """The variables that hold for the whole cluster, without the prefix."""
     folder: str
+    backups: str | None
+    """The host that makes them: the database host, or else the control host."""
 
 
 def parse(
@@ -28,7 +35,8 @@ def parse(
 ) -> Inventory:
     """`hosts` has each host's variables. Only those of VARIABLES, and ansible_host, need their values."""
     members = {group.removeprefix("airflow_"): list(groups.get(group, [])) for group in GROUPS}
-    problems = list(_group_problems(groups, members)) if needs_hosts else []
+    external_database = any(variables.get("airflow_database_url") for variables in hosts.values())
+    problems = list(_group_problems(groups, members, external_database)) if needs_hosts else []
     complaints: dict[str, list[str]] = {}
     given = {host: _parse_host(host, variables, folder, complaints) for host, variables in hosts.items()}
     refuse([*problems, *(f"{_name(where)}: {complaint}" for complaint, where in complaints.items())])
@@ -40,7 +48,10 @@ def parse(
         hosts={host: _short(defaults | values, per_host=True) for host, values in given.items()},
         cluster=_short(cluster, per_host=False),
         folder=folder,
+        backups=next(iter(members["control" if external_database else "database"]), None),
     )
+    if broker := inventory["cluster"]["broker_url"]:
+        inventory["cluster"]["broker_engine"] = broker["engine"]
     refuse([*_disagreements(given), *_contradictions(inventory, needs_hosts=needs_hosts)])
     for prefix in ("", "control_"):
         _move_options(inventory["cluster"], f"{prefix}env", f"{prefix}config")
@@ -70,7 +81,9 @@ def _short(values: Json, *, per_host: bool) -> Json:
     return {name.removeprefix("airflow_"): values[name] for name in VARIABLES if VARIABLES[name].per_host == per_host}
 
 
-def _group_problems(groups: Mapping[str, list[str]], members: dict[str, list[str]]) -> Iterator[str]:
+def _group_problems(
+    groups: Mapping[str, list[str]], members: dict[str, list[str]], external_database: bool
+) -> Iterator[str]:
     if not groups.get("all"):
         yield "The inventory has no hosts. Name yours with -i; inventories/example shows the groups."
         return
@@ -78,7 +91,7 @@ def _group_problems(groups: Mapping[str, list[str]], members: dict[str, list[str
     for group, hosts in groups.items():
         if (meant := near_miss(group, GROUPS)) and not grouped.issuperset(hosts):
             yield f"{_name(hosts)}: {group} is not one of the groups. Did you mean {meant}?"
-    for group in ("control", "database"):
+    for group in ("control",) if external_database else ("control", "database"):
         if not members[group]:
             yield f"The group airflow_{group} is missing or empty. Put one host in it."
     for group in ("control", "database", "broker"):
@@ -129,8 +142,9 @@ def _disagreements(given: dict[str, Json]) -> Iterator[str]:
 def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]:
     groups, cluster = inventory["groups"], inventory["cluster"]
     workers = groups["workers"] + [f"the set {name}" for name in cluster["kubernetes_workers"]]
-    if needs_hosts and workers and not groups["broker"]:
+    if needs_hosts and workers and not (groups["broker"] or cluster["broker_url"]):
         yield f"{_name(workers)}: workers need a broker. Put one host in the group airflow_broker."
+    yield from external.problems(cluster, groups, celery=bool(workers))
     if groups["broker"] and not workers:
         yield (
             f"{groups['broker'][0]}: there is a broker, but the group airflow_workers is missing or empty. "
@@ -139,10 +153,13 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
     yield from _loopback(inventory)
     if cluster["kubernetes_workers"] and not cluster["kubeconfig"]:
         yield "airflow_kubernetes_workers needs a cluster. Set airflow_kubeconfig."
-    if bool(cluster["registry_username"]) != bool(cluster["registry_password"]):
-        yield "Set both airflow_registry_username and airflow_registry_password, or neither."
-    if bool(cluster["backup_bucket_key_id"]) != bool(cluster["backup_bucket_secret"]):
-        yield "Set both airflow_backup_bucket_key_id and airflow_backup_bucket_secret, or neither."
+    if cluster["kubernetes_release_namespace"] == cluster["kubernetes_namespace"]:
+        yield "A task can mount any Secret in its namespace, so airflow_kubernetes_release_namespace must be another."
+    for one, other in PAIRS.items():
+        if bool(cluster[one]) != bool(cluster[other]):
+            yield f"Set both airflow_{one} and airflow_{other}, or neither."
+    if cluster["registry_username"] and cluster["registry_credential_helper"]:
+        yield "Set airflow_registry_username or airflow_registry_credential_helper, and not both."
     if cluster["backup_bucket"] and not cluster["backup_recipients"]:
         yield "airflow_backup_bucket needs airflow_backup_recipients, or nobody could read it once the hosts are lost."
     for name in ("env", "config", "control_env", "control_config"):

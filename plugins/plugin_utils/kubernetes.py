@@ -28,11 +28,11 @@ class Kubernetes:
             # A YAML error would quote the file, keys and all.
             why = "it is not YAML" if isinstance(error, YAMLError) else error
             raise PlanError(f"airflow_kubeconfig, {kubeconfig}, cannot be used: {why}") from None
+        self.core = client.CoreV1Api(self._api)
 
-    def _get(self, kind: str, *names: str) -> Json | None:
+    def _get(self, kind: str, *names: str, verb: str = "read", **options: str) -> Json | None:
         try:
-            read = getattr(client.CoreV1Api(self._api), f"read_{kind}")
-            found: Json = read(*names, _request_timeout=20).to_dict()
+            found: Json = getattr(self.core, f"{verb}_{kind}")(*names, **options, _request_timeout=20).to_dict()
         except client.ApiException as error:
             if error.status == 404:
                 return None
@@ -46,15 +46,47 @@ class Kubernetes:
             yield "airflow_kubeconfig is set, and helm is not on the PATH. `make tools` puts it in .venv/bin."
         if not self._api.configuration.verify_ssl:
             yield "airflow_kubeconfig skips TLS verification. Give it the cluster's certificate-authority."
-        if namespace := self._get("namespace", namespaces["namespace"]):
+        if namespaces.get("existing"):
+            yield from self._problems_as_guest(namespaces, owner)
+        elif not self._may_create_namespaces():
+            yield (
+                "The user of airflow_kubeconfig may not create namespaces. Have two made, name them in "
+                "airflow_kubernetes_namespace and airflow_kubernetes_release_namespace, and turn "
+                "airflow_kubernetes_create_namespaces off."
+            )
+        elif namespace := self._get("namespace", namespaces["namespace"]):
             labels = namespace["metadata"]["labels"] or {}
             if labels.get("airflow-hybrid/cluster-id") != owner["id"]:
                 whose = labels.get("airflow-hybrid/cluster")
                 yield (
                     f"The namespace {namespaces['namespace']} belongs to "
                     + (f'another cluster, named "{whose}"' if whose else "something else")
-                    + ". Set airflow_kubernetes_namespace to one that does not exist yet."
+                    + ". Set airflow_kubernetes_namespace to one that does not exist yet"
+                    + ("." if whose else ", or turn airflow_kubernetes_create_namespaces off.")
                 )
+
+    def _may_create_namespaces(self) -> bool:
+        question = {"spec": {"resourceAttributes": {"verb": "create", "resource": "namespaces"}}}
+        reviews = client.AuthorizationV1Api(self._api)
+        try:
+            return bool(reviews.create_self_subject_access_review(question, _request_timeout=20).status.allowed)
+        except client.ApiException as error:
+            raise PlanError(f"The cluster of airflow_kubeconfig refuses its user: {error.reason}.") from None
+        except HTTPError as error:
+            raise PlanError(f"The cluster of airflow_kubeconfig cannot be reached: {error}") from None
+
+    def _problems_as_guest(self, namespaces: Json, owner: Json) -> Iterator[str]:
+        for name in (namespaces["namespace"], namespaces["release_namespace"]):
+            if not self._get("namespace", name):
+                yield f"There is no namespace {name}, and airflow_kubernetes_create_namespaces is off."
+        others = f"owner=helm,name={HELM_RELEASE},airflow-hybrid/cluster-id!={owner['id']}"
+        labels = (self._get("namespace", namespaces["namespace"]) or {}).get("metadata", {}).get("labels") or {}
+        releases = self._get("namespaced_secret", namespaces["release_namespace"], verb="list", label_selector=others)
+        if labels.get("airflow-hybrid/cluster-id") != owner["id"] and (releases or {}).get("items"):
+            yield (
+                f"The namespace {namespaces['release_namespace']} has another's Helm release named {HELM_RELEASE}. "
+                "Set airflow_kubernetes_release_namespace to another namespace."
+            )
 
     def _helm(self, namespace: str, *arguments: str, stdin: str = "") -> str:
         command = ["helm", *arguments, f"--kubeconfig={self._kubeconfig}", f"--namespace={namespace}"]
@@ -74,7 +106,9 @@ class Kubernetes:
 
     def install(self, namespace: str, values: Json) -> None:
         self._helm(
-            *(namespace, "upgrade", HELM_RELEASE, str(CHART), "--install", "--create-namespace"),
+            *(namespace, "upgrade", HELM_RELEASE, str(CHART), "--install"),
+            *["--create-namespace"] * values["tasks"]["createNamespace"],
+            f"--labels=airflow-hybrid/cluster-id={values['hosted']['cluster']['id']}",
             # The API server validates strictly itself, and only workers take time to be ready.
             *("--disable-openapi-validation", *["--wait"] * bool(values["hosted"]["workers"])),
             *("--timeout=10m", "--history-max=5", f"--labels={self._label(values)}", "--values=-"),
@@ -93,9 +127,10 @@ class Kubernetes:
         refuse(self.problems(namespaces, owner))
         installed = self._helm(namespaces["release_namespace"], "list", "--short", f"--filter=^{HELM_RELEASE}$")
         self._helm(namespaces["release_namespace"], "uninstall", HELM_RELEASE, "--ignore-not-found")
+        data = data and not namespaces.get("existing")
         for name in namespaces.values() if data else ():
             if self._get("namespace", name):
-                client.CoreV1Api(self._api).delete_namespace(name, _request_timeout=20)
+                self.core.delete_namespace(name, _request_timeout=20)
         return bool(installed.strip()) or data
 
     def _token(self, namespace: str) -> str:

@@ -197,6 +197,14 @@ def environment(value: object) -> dict[str, str]:
     return variables
 
 
+def annotations(value: object) -> dict[str, str]:
+    name = matching(r"([a-z0-9.-]+/)?[A-Za-z0-9][A-Za-z0-9_.-]*", "like eks.amazonaws.com/role-arn")
+    return {
+        within("has a name that", name, key): within(f"has {key}, which", text, content)
+        for key, content in mapping(value).items()
+    }
+
+
 def config(value: object) -> dict[str, Json]:
     name = matching(r"[A-Za-z0-9_][A-Za-z0-9_.-]*", "letters, digits and _ . -")
     sections: dict[str, Json] = {}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TypedDict
 from urllib.parse import urlsplit
 
-from . import brokers, sizing
+from . import brokers, external, sizing
 from .common import Json, limits, refuse, settings
 from .inventory import Inventory
 from .record import Record, Worker, load
@@ -12,7 +12,7 @@ from .record import Record, Worker, load
 PORTS = {"internal": 8443, "registry": 5000, "database": 6432, "api": 8080}
 PACKAGES = {
     "control": ["nginx", "docker-registry", "mmdebstrap", "logrotate"],
-    "database": ["postgresql", "pgbouncer", "python3-psycopg2", "sudo", "acl", "age", "logrotate"],
+    "database": ["postgresql", "pgbouncer", "python3-psycopg2", "sudo", "acl", "logrotate"],
 }
 ASSUMED_FACTS = {"cores": 4, "memory": 8192}
 
@@ -23,6 +23,10 @@ class Plan(TypedDict):
     path: str
     control: str
     database: str
+    """The host that makes the backups."""
+    external: Json
+    """The team's own database, results, broker and logs, where it has them."""
+    services_ca: str | None
     keepers: list[str]
     """The hosts of this run that keep the secrets and the record."""
     addresses: dict[str, str]
@@ -34,6 +38,7 @@ class Plan(TypedDict):
     workers: dict[str, Worker]
     sets: dict[str, Worker]
     kubernetes: Json | None
+    task_annotations: dict[str, str]
     limits: limits.Limits
     connections: sizing.Connections
     local_slots: int
@@ -65,14 +70,16 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
     slots = sum(worker["concurrency"] * worker["replicas"] for worker in everyone if worker["state"] == "present")
     pods = cluster["kubernetes_max_pods"] if cluster["kubeconfig"] else 0
     size = limits.limits(slots + local_slots, pods, local=not celery)
-    namespace, registry = cluster["kubernetes_namespace"], f"{addresses['control']}:{PORTS['registry']}"
+    registry = f"{addresses['control']}:{PORTS['registry']}"
 
     return Plan(
         name=cluster["cluster_name"],
         url=url,
         path=urlsplit(url).path,
         control=groups["control"][0],
-        database=groups["database"][0],
+        database=str(inventory["backups"]),
+        external=external.services(cluster),
+        services_ca=cluster.get("services_ca"),
         keepers=list(dict.fromkeys([groups["control"][0], *(host for host in groups["database"] if host in reached)])),
         addresses=addresses,
         ports=ports | {"web": port},
@@ -81,9 +88,8 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
         executors=[settings.CELERY if celery else settings.LOCAL, *[settings.KUBERNETES] * bool(cluster["kubeconfig"])],
         workers=workers,
         sets=sets,
-        kubernetes={"namespace": namespace, "release_namespace": f"{namespace}-system"}
-        if cluster["kubeconfig"]
-        else None,
+        kubernetes=_kubernetes(cluster) if cluster["kubeconfig"] else None,
+        task_annotations=cluster["kubernetes_account_annotations"],
         limits=size,
         connections=sizing.connections(size),
         local_slots=local_slots,
@@ -98,13 +104,22 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
 
 def offline(inventory: Inventory) -> Plan | None:
     """The plan without contacting a host. An inventory that is only for baking has none."""
-    if not (inventory["groups"]["control"] and inventory["groups"]["database"]):
+    if not (inventory["groups"]["control"] and inventory["backups"]):
         return None
     return make(inventory, dict.fromkeys(inventory["hosts"], ASSUMED_FACTS), load(None))
 
 
 def groups_of(host: str, inventory: Inventory) -> list[str]:
     return [group for group, members in inventory["groups"].items() if host in members]
+
+
+def _kubernetes(cluster: Json) -> Json:
+    namespace = cluster["kubernetes_namespace"]
+    names = {
+        "namespace": namespace,
+        "release_namespace": cluster["kubernetes_release_namespace"] or f"{namespace}-system",
+    }
+    return names if cluster["kubernetes_create_namespaces"] else names | {"existing": True}
 
 
 def _default_queues(cluster: Json) -> list[str]:
@@ -150,8 +165,9 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str) -> Json:
     engine = brokers.ENGINES[inventory["cluster"]["broker_engine"]].service
     if "broker" in groups:
         packages.append(engine)
-    if "database" in groups and inventory["cluster"]["backup_bucket"]:
-        packages.append("python3-boto3")
+    if backs_up := host == inventory["backups"]:
+        packages += ["age", *["python3-boto3"] * bool(inventory["cluster"]["backup_bucket"])]
+        packages += ["postgresql-client"] * ("database" not in groups)
     docker = "control" in groups or "workers" in groups
     if docker and not facts.get("docker"):
         packages.append("docker.io")
@@ -167,6 +183,8 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str) -> Json:
         "owned": bool(set(groups) - {"kubernetes_nodes"}),
         "registry_trust": [f"/etc/{engine}/certs.d/{registry}" for engine, pulls in engines.items() if pulls],
         "missing_packages": [package for package in packages if package not in facts.get("packages", [])],
+        "doors": external.doors(external.services(inventory["cluster"]), groups),
+        "stops_backups": bool(facts.get("backs_up")) and not backs_up,
         "old_brokers": {name: pem for name, pem in facts.get("brokers", {}).items() if name != engine},
         "shared_buffers": max(128, min(facts["memory"] // (4 * max(1, len(groups))) // 128 * 128, 2048)),
     }

@@ -32,7 +32,7 @@ class Record(TypedDict):
     name: str | None
     url: str | None
     database: str | None
-    """The host that holds the data."""
+    """Where the data is: a host of the inventory, or HOST/DATABASE."""
     wiring: str | None
     broker_engine: str
     current: Release | None

@@ -21,7 +21,7 @@ def public(plan: Plan, cluster: Json) -> Json:
     for name in ("config", "control_config"):
         names[name] = sorted(f"{section}.{option}" for section, options in cluster[name].items() for option in options)
     image = {name: cluster[name] for name in ("image", "dags_dir", "plugins_dir", "system_packages")}
-    return {key: value for key, value in plan.items() if key not in {"hosts", "missed"}} | {
+    return {key: value for key, value in plan.items() if key not in {"hosts", "missed", "services_ca"}} | {
         "image": image,
         "set": names,
     }
@@ -38,11 +38,14 @@ def describe(plan: Plan, cluster: Json, guessed: bool) -> str:
         ("cluster", f"{plan['name']} at {plan['url']}"),
         ("executors", ", ".join(plan["executors"])),
         *((service, address) for service, address in plan["addresses"].items()),
+        *((service, it.get("host") or it["endpoint"]) for service, it in plan["external"].items()),
         *([("task namespace", plan["kubernetes"]["namespace"])] if plan["kubernetes"] else []),
         ("capacity", f"{limits['slots']} slots and {limits['pods']} pods"),
         ("parallelism", limit("parallelism", limits["parallelism"])),
         ("default_pool", limits["default_pool"]),
         ("max_active_tasks_per_dag", limit("max_active_tasks_per_dag", limits["max_active_tasks_per_dag"])),
+    ]
+    pooler = [
         ("PgBouncer clients", budget["clients"]),
         (
             "PostgreSQL connections",
@@ -50,7 +53,7 @@ def describe(plan: Plan, cluster: Json, guessed: bool) -> str:
             f"migration + {budget['reserved']} reserved, of {budget['max_connections']}",
         ),
     ]
-    parts = [table(rows)]
+    parts = [table(rows if "database" in plan["external"] else rows + pooler)]
     if workers := plan["workers"] | {f"set {name}": worker for name, worker in plan["sets"].items()}:
         lines = [
             (name, w["state"], w["concurrency"] * w["replicas"], f"{w['memory']}Mi", ", ".join(w["queues"]))

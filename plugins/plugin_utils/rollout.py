@@ -28,6 +28,8 @@ class Rollout(TypedDict):
     roster_before: Json
     roster_after: Json
     unproved: bool
+    probe: bool
+    """Whether the way from the cluster to the image or to the control host is new."""
     targets: list[Json]
     can_undo: bool
     record_holding: Record | None
@@ -52,7 +54,13 @@ class Cluster:
 
 def wiring(plan: Plan) -> str:
     """What every container of a release must agree on."""
-    return fingerprint(plan["url"], plan["addresses"], plan["executors"], plan["kubernetes"])
+    theirs = [plan["external"]] if plan["external"] else []
+    return fingerprint(plan["url"], plan["addresses"], plan["executors"], plan["kubernetes"], *theirs)
+
+
+def data_place(plan: Plan) -> str:
+    theirs = plan["external"].get("database")
+    return f"{theirs['host']}/{theirs['name']}" if theirs else plan["database"]
 
 
 def set_name(name: str) -> str:
@@ -93,7 +101,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
     fernet = fingerprint(cluster.kept["fernet_keys"][0])
     holding: Record = record | {"prepared": {k: v for k, v in record["prepared"].items() if k != "pool_slots"}}
 
-    before: Record = record | {"name": plan["name"], "database": plan["database"], "prepared": first}
+    before: Record = record | {"name": plan["name"], "database": data_place(plan), "prepared": first}
     before["restoring"] = False
     before["proved"] = proof if record["proved"] == proof else None
     done: Record = before | {
@@ -142,6 +150,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         roster_before={"format": 1, "workers": _with_standby(cluster.published, generations)},
         roster_after={"format": 1, "workers": after},
         unproved=record["proved"] != proof,
+        probe=bool(chart) and (not current or record["wiring"] != wiring(plan) or _home(current) != _home(release)),
         targets=_targets(plan, after, cluster.published),
         can_undo=current is not None and is_new and current["report"]["schema"] in {None, prepared["schema"]},
         record_holding=holding if upgrades else None,
@@ -150,6 +159,10 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         record_after=done,
         keep_images=[kept["image"] for kept in (release, previous) if kept],
     )
+
+
+def _home(release: Release) -> str:
+    return release["image"].partition("@")[0]
 
 
 def _with_standby(published: Json, generations: dict[str, str]) -> Json:
@@ -194,10 +207,12 @@ def _chart(
         passwords = containers.kept["passwords"] | {"log-writer": old["log-writer"]}
         releases.append(replace(containers, kept=containers.kept | {"passwords": passwords}))
     return {
-        "registryLogins": logins,
+        "registryLogins": [login for login in logins if "helper" not in login],
+        "serviceAccounts": dict.fromkeys(("task", "worker"), plan["task_annotations"]),
         "timeouts": {"longestTask": timeouts.patience(containers.shared["config"]).longest_task},
         "tasks": {
             "namespace": (plan["kubernetes"] or {})["namespace"],
+            "createNamespace": not (plan["kubernetes"] or {}).get("existing"),
             "maxPods": plan["limits"]["pods"],
             "resources": POD_RESOURCES,
         },

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from . import own_certificate
 from .brokers import ENGINES
 from .common import Json, certificates
 from .inventory import Inventory
@@ -88,8 +89,11 @@ def _safety(inventory: Inventory, facts: dict[str, Json | None], kept: Json) -> 
             yield Row(host, "backup", health, slots=f"newest {newest or 'none'}")
             if known["logs_refused"]:
                 yield Row(host, "log store", "out of disk space")
-    end = min(map(certificates.expiry, (kept["ca"], *kept["certificates"].values())))
-    health = "healthy" if end - now > timedelta(days=90) else "near its end. Run site.yml"
+    served = own_certificate.served(inventory["cluster"], kept)
+    end = min(map(certificates.expiry, (kept["ca"], *served.values())))
+    # A public CA's certificates may last only a few weeks.
+    days, fix = (14, "Renew it, and run") if inventory["cluster"]["certificate_file"] else (90, "Run")
+    health = "healthy" if end - now > timedelta(days=days) else f"near its end. {fix} site.yml"
     yield Row(groups["control"][0], "certificate", health, slots=f"until {end:%F}")
 
 

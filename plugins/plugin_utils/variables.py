@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from functools import cache
 from typing import Any, Literal
 
-from . import brokers
+from . import brokers, external
 from . import parsers as p
 from .common import Json, speed, timeouts
 
@@ -16,7 +16,7 @@ class Variable:
     default: Any
     means: str
     per_host: bool = False
-    path: Literal["file", "folder", "any"] | None = None
+    path: Literal["file", "folder", "any", "pem"] | None = None
 
 
 SET_FIELDS: dict[str, p.Parser] = {
@@ -67,9 +67,26 @@ SECTIONS: dict[str, dict[str, Variable]] = {
     },
     "Kubernetes": {
         "kubeconfig": Variable(p.text, None, "The cluster for task pods: this file's current context. It stays on your machine.", path="file"),
-        "kubernetes_namespace": Variable(p.label, "airflow-tasks", "The task namespace. Helm's release is in this name plus `-system`."),
+        "kubernetes_namespace": Variable(p.label, "airflow-tasks", "The task namespace."),
+        "kubernetes_release_namespace": Variable(p.matching(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", "a namespace's name"), None, "The namespace for Helm's release and for worker sets. By default the task namespace plus `-system`."),
+        "kubernetes_create_namespaces": Variable(p.boolean, True, "Turn this off to use two that exist. Their owner then sets the quota and the default resources."),
+        "kubernetes_account_annotations": Variable(p.annotations, {}, "For the service accounts of task pods and worker sets, such as a cloud identity."),
         "kubernetes_max_pods": Variable(p.number(1, 5000), 32, "The quota of task pods. Further pod tasks wait."),
         "kubernetes_workers": Variable(worker_sets, {}, "Celery workers in the cluster, as `{name: {replicas, queues, concurrency, memory}}`. A set defaults to 1 replica with 4 slots."),
+    },
+    "Services that you already run": {
+        "database_url": Variable(external.database_url, None, "Your PostgreSQL, in place of the group: `postgresql://USER@HOST:5432/DATABASE`. TLS is verified, unless it ends in `?sslmode=disable`."),
+        "results_url": Variable(external.database_url, None, "With that and workers: a second database and user, for Celery's results."),
+        "broker_url": Variable(external.broker_url, None, "Your broker, in place of the group: `rediss://USER@HOST:6379/0` or `amqps://USER@HOST:5671/VHOST`. `redis://` and `amqp://` have no TLS."),
+        "log_bucket": Variable(p.bucket, None, "An S3-compatible bucket for task logs, as `https://HOST/BUCKET/FOLDER`."),
+        "log_bucket_region": Variable(p.label, "us-east-1", "Its region."),
+        "log_writer_key_id": Variable(p.password, None, "An access key that can only write there. Tasks can read it. By default each host's and pod's cloud identity."),
+        "log_writer_secret": Variable(p.password, None, "That key's secret."),
+        "log_reader_key_id": Variable(p.password, None, "An access key that can read and list, for the control side."),
+        "log_reader_secret": Variable(p.password, None, "That key's secret."),
+        "services_ca_file": Variable(p.text, None, "The CAs that those services are verified with. By default the public ones.", path="pem"),
+        "certificate_file": Variable(p.text, None, "Your certificate for `airflow_url`, followed by its chain.", path="pem"),
+        "certificate_key_file": Variable(p.text, None, "Its key. Ansible Vault may encrypt the file.", path="pem"),
     },
     "Faults and retention": {
         "longest_task": Variable(p.number(60, timeouts.LONGEST_POSSIBLE_TASK), None, "Seconds that a task may run, and may wait for a slot. By default 7 days."),
@@ -97,6 +114,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "image_repository": Variable(p.matching(_REPOSITORY, "like registry.example.com/team/airflow"), None, "Where a bake pushes. By default the control host's registry."),
         "registry_username": Variable(p.password, None, "The login for the registry of `airflow_image` or `airflow_image_repository`. Pods get it too."),
         "registry_password": Variable(p.password, None, "Its password."),
+        "registry_credential_helper": Variable(p.matching(r"[\w-]+", "a name such as ecr-login"), None, "In place of those: the NAME of `docker-credential-NAME` on the hosts. Pods pull with their node's identity."),
         "package_proxy": Variable(p.web_address, None, "A proxy for package downloads, on hosts and in the build."),
         "package_no_proxy": Variable(p.list_of(p.matching(r"[\w.:/-]+", "a host name or address")), [], "Hosts that downloads reach without that proxy."),
         "package_index": Variable(p.web_address, None, "A Python package index or mirror to ask before the public one, with its login if it has one. No layer holds it."),
@@ -121,13 +139,13 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "backup_bucket_secret": Variable(p.password, None, "That key's secret."),
     },
     "One run": {
-        "force": Variable(p.boolean, False, "Deploy an older commit, or a release that was rolled back."),
+        "force": Variable(p.boolean, False, "Deploy an older commit or a release that was rolled back, or take over a database that has runs."),
         "skip_checks": Variable(p.boolean, False, "For an emergency: go on despite the gate, and run no proof."),
         "release_wait": Variable(_seconds, 600, "Seconds that a release waits for tasks that it would kill, and an upgrade for all tasks."),
         "proof_timeout": Variable(_seconds, 300, "Seconds that the proof run may take."),
         "restore_from": Variable(p.text, None, "For `restore.yml`: a file, or the name of a backup on the hosts. By default the newest there."),
         "backup_identity": Variable(p.text, None, "For `restore.yml`: the file with your private key, when the hosts have lost their own."),
-        "restore_overwrite": Variable(p.boolean, False, "For `restore.yml`: replace a live database."),
+        "restore_overwrite": Variable(p.boolean, False, "For `restore.yml`: replace a live database, or fill that of `airflow_database_url`."),
         "uninstall_data": Variable(p.boolean, False, "For `uninstall.yml`: also delete the database, logs, backups, secrets and namespaces."),
         "plan_file": Variable(p.text, None, "Where `plan.yml` also writes the plan, as JSON without secrets."),
     },

@@ -16,6 +16,8 @@ metadata:
     # Users keep volumes and Secrets for their tasks here.
     helm.sh/resource-policy: keep
 {{- end }}
+{{- /* An operator who may not create namespaces may not, as a rule, set their limits either. */}}
+{{- if or .Values.tasks.createNamespace (not .Values.hosted) }}
 ---
 apiVersion: v1
 kind: ResourceQuota
@@ -32,6 +34,7 @@ spec:
     - type: Container
       defaultRequest: {{ toJson (.Values.tasks.resources.requests | default dict) }}
       default: {{ toJson (.Values.tasks.resources.limits | default dict) }}
+{{- end }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -1,4 +1,5 @@
-"""Backups, on the database host. docs/backups.md describes the format.
+"""Backups, on the database host or, for the team's own database, on the control host. docs/backups.md
+describes the format.
 
 make LABEL [RECIPIENT...]   make one, prune, and bring the other copies in line; prints its path
 load DUMP                   put a database dump in the database's place
@@ -27,6 +28,22 @@ BACKUPS = STATE / "backups"
 SETTINGS = Path("/etc/airflow-hybrid-backup.json")
 NAME = re.compile(r"\d{8}T\d{6}Z-(\w+)\.tar\.age")
 AS_POSTGRES: dict[str, Any] = {"user": "postgres", "cwd": "/"}
+# A user who owns one database can neither make nor rename one.
+DROP_OWN_TABLES = """DO $$ DECLARE it record; BEGIN
+FOR it IN SELECT relname, CASE relkind WHEN 'r' THEN 'TABLE' ELSE 'SEQUENCE' END AS kind FROM pg_class
+    WHERE relnamespace = current_schema()::regnamespace AND relkind IN ('r', 'S') AND pg_has_role(relowner, 'USAGE')
+LOOP EXECUTE format('DROP %s IF EXISTS %I CASCADE', it.kind, it.relname); END LOOP; END $$"""
+ANY_OWNER = ("--no-owner", "--no-privileges", "--no-comments")
+
+
+def _login(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """How to run one of PostgreSQL's programs on the metadata database."""
+    if not (theirs := settings.get("database")):
+        return AS_POSTGRES | {"env": os.environ | {"PGDATABASE": "airflow"}}
+    (folder / "ca.crt").write_text(theirs["ca"] or Path("/etc/ssl/certs/ca-certificates.crt").read_text())
+    login = {f"PG{name.upper()}": str(theirs[name]) for name in ("host", "port", "user", "password")}
+    tls = {"PGSSLMODE": "verify-full" if theirs["tls"] else "disable", "PGSSLROOTCERT": str(folder / "ca.crt")}
+    return {"env": os.environ | login | tls | {"PGDATABASE": theirs["name"], "PGCONNECT_TIMEOUT": "30"}}
 
 
 def make(label: str, *recipients: str) -> None:
@@ -36,8 +53,9 @@ def make(label: str, *recipients: str) -> None:
     with tempfile.TemporaryDirectory(dir=BACKUPS) as folder:
         work = Path(folder)
         (work / "manifest.json").write_text(json.dumps({"format": FORMAT}))
+        grants = ["--no-privileges"] if "database" in settings else []
         with (work / "database.dump").open("wb") as dump:
-            subprocess.run(["pg_dump", "--format=custom", "airflow"], stdout=dump, check=True, **AS_POSTGRES)
+            subprocess.run(["pg_dump", "--format=custom", *grants], stdout=dump, check=True, **_login(settings, work))
         with subprocess.Popen(["age", *keys, f"--output={work}/backup"], stdin=subprocess.PIPE) as age:  # noqa: SIM117
             with tarfile.open(fileobj=age.stdin, mode="w|") as archive:
                 for file in (
@@ -119,16 +137,31 @@ def _upload(backup: Path, bucket: dict[str, Any]) -> None:
 
 
 def load(dump: str) -> None:
+    settings = json.loads(SETTINGS.read_bytes())
+    if "database" not in settings:
+        _load_beside(dump)
+        return
+    make("replaced")
+    with tempfile.TemporaryDirectory(dir=BACKUPS) as folder:
+        subprocess.run(["pg_restore", *ANY_OWNER, f"--file={folder}/dump.sql", dump], check=True)
+        at_once = "--no-psqlrc", "--quiet", "--single-transaction", "--set=ON_ERROR_STOP=1"
+        steps = "--command=SET lock_timeout = '60s'", f"--command={DROP_OWN_TABLES}", f"--file={folder}/dump.sql"
+        subprocess.run(["psql", *at_once, *steps], check=True, **_login(settings, Path(folder)))
+
+
+def _load_beside(dump: str) -> None:
     """Into a new database, so that a failure changes nothing. The present one stays, as airflow_replaced."""
     _sql(
         "DROP DATABASE IF EXISTS airflow_restored",
         "CREATE DATABASE airflow_restored OWNER airflow TEMPLATE template0 ENCODING UTF8 LOCALE 'C.UTF-8'",
         "REVOKE ALL ON DATABASE airflow_restored FROM PUBLIC",
     )
+    contents = subprocess.check_output(["pg_restore", "--list", dump], text=True)
+    # A dump of the team's own database names roles that this server lacks.
+    owner = [] if " TABLE public dag_run airflow\n" in contents else [*ANY_OWNER, "--role=airflow"]
     with open(dump, "rb") as file:
-        subprocess.run(
-            ["pg_restore", "--exit-on-error", "--dbname=airflow_restored"], stdin=file, check=True, **AS_POSTGRES
-        )
+        restore = ["pg_restore", "--exit-on-error", "--dbname=airflow_restored", *owner]
+        subprocess.run(restore, stdin=file, check=True, **AS_POSTGRES)
     _sql(
         "DROP DATABASE IF EXISTS airflow_replaced",
         "ALTER DATABASE airflow ALLOW_CONNECTIONS false",

@@ -1,3 +1,3 @@
 ---
 backup_program: [python3, -I, /usr/local/lib/airflow-hybrid/backup.py]
-backup_host: "{{ groups.airflow_database[0] }}"
+backup_host: "{{ plan_input.inventory.backups }}"

@@ -19,6 +19,12 @@
   no_log: true
   register: plan_site
 
+- name: Reach the team's own services
+  airflow_hybrid.cluster.reach:
+    doors: "{{ plan_site.plan.hosts[inventory_hostname].doors }}"
+  any_errors_fatal: true
+  when: plan_site.plan.hosts[inventory_hostname].doors | default({}) | length > 0
+
 - name: Keep a broker that holds tasks
   delegate_to: "{{ plan_site.plan.control }}"
   run_once: true

@@ -48,6 +48,14 @@
       no_log: true
       register: release_chart
 
+    - name: Try the way from a pod to the image and to the control host
+      airflow_hybrid.cluster.probe:
+        kubeconfig: "{{ release_settings.kubeconfig }}"
+        scheduler: "{{ release_steps.control.scheduler }}"
+        seconds: "{{ release_settings.proof_timeout }}"
+      when: release_steps.probe and plan_site.purpose == 'deploy' and not release_settings.skip_checks
+      no_log: true
+
     - name: Write the control components' unit
       ansible.builtin.copy:
         src: airflow@.service

@@ -7,7 +7,7 @@
 
 - name: Read the database host's copy of the secrets and the record
   airflow_hybrid.cluster.stored:
-  delegate_to: "{{ groups.airflow_database[0] }}"
+  delegate_to: "{{ plan_input.inventory.backups }}"
   run_once: true
   any_errors_fatal: true
   no_log: true
@@ -27,7 +27,7 @@
     src: "{{ restore_source.remote }}"
     dest: "{{ restore_source.file }}"
     flat: true
-  delegate_to: "{{ restore_source.host or groups.airflow_database[0] }}"
+  delegate_to: "{{ restore_source.host or plan_input.inventory.backups }}"
   become: false
   run_once: true
   check_mode: false
@@ -40,6 +40,7 @@
     stored: "{{ plan_stored }}"
     copy: "{{ restore_copy }}"
     file: "{{ restore_source.file }}"
+    with_database: "{{ restore_source.with_database }}"
   run_once: true
   no_log: true
   register: restore_state

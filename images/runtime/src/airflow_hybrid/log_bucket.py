@@ -26,11 +26,12 @@ class Bucket:
         """A login with no key id uses the cloud identity of the pod or host."""
         self._name, self._prefix = bucket["name"], f"{bucket['prefix'].strip('/')}/".lstrip("/")
         key_id, ca = bucket["key_ids"][login], settings.trust(bucket)
+        secret = bucket.get("secrets", {}).get(login, login)
         self._client = Minio(
             bucket["endpoint"] or "s3.amazonaws.com",
             secure=bool(ca),
             region=bucket["region"],
-            credentials=credentials.StaticProvider(key_id, settings.read_secret(login))
+            credentials=credentials.StaticProvider(key_id, settings.read_secret(secret))
             if key_id
             else credentials.IamAwsProvider(),
             http_client=urllib3.PoolManager(ca_certs=ca, timeout=10, retries=1),

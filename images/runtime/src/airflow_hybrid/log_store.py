@@ -54,12 +54,15 @@ class WebDav:
 def connect(login: str) -> "LogStore":
     """As log-writer or log-reader."""
     place = settings.load().get("logs", {})
+    stores: list[Files] = []
     if "bucket" in place:
         from .log_bucket import Bucket
 
-        return LogStore(Bucket(place["bucket"], login))
-    # A task that prints for hours has thousands of chunks to read.
-    return LogStore(WebDav(Control(login, url=place.get("url"), keep_open=login == "log-reader")))
+        stores.append(Bucket(place["bucket"], login))
+    if not stores or place.get("earlier_on_control"):
+        # A task that prints for hours has thousands of chunks to read.
+        stores.append(WebDav(Control(login, url=place.get("url"), keep_open=login == "log-reader")))
+    return LogStore(*stores)
 
 
 def new_stream() -> str:
@@ -72,8 +75,9 @@ def _folder(log: str) -> str:
 
 
 class LogStore:
-    def __init__(self, files: Files) -> None:
-        self._files = files
+    def __init__(self, files: Files, *earlier: Files) -> None:
+        """`earlier` stores are only read."""
+        self._files, self._readable = files, (*earlier, files)
 
     def write(self, log: str, stream: str, start: int, data: bytes) -> None:
         self._files.put(f"{_folder(log)}@{stream}-{start}-{start + len(data)}", data)
@@ -81,17 +85,18 @@ class LogStore:
     def streams(self, log: str) -> list[Iterator[str]]:
         """The lines of each stream, oldest stream first. Chunks are fetched as the lines are read."""
         spans = defaultdict(list)
-        for chunk in filter(None, map(_CHUNK.fullmatch, self._files.names(_folder(log)))):
-            spans[chunk[1]].append((int(chunk[2]), int(chunk[3]), _folder(log) + chunk[0]))
+        for store, files in enumerate(self._readable):
+            for chunk in filter(None, map(_CHUNK.fullmatch, files.names(_folder(log)))):
+                spans[chunk[1]].append((int(chunk[2]), int(chunk[3]), store, _folder(log) + chunk[0]))
         return [self._lines(sorted(spans[stream])) for stream in sorted(spans)]
 
-    def _lines(self, chunks: list[tuple[int, int, str]]) -> Iterator[str]:
+    def _lines(self, chunks: list[tuple[int, int, int, str]]) -> Iterator[str]:
         position, unfinished = 0, b""
-        for start, end, path in chunks:
+        for start, end, store, path in chunks:
             if end <= position:
                 continue
             # After a lost answer the same bytes come again, with more behind them.
-            unseen = self._files.get(path)[max(position - start, 0) :]
+            unseen = self._readable[store].get(path)[max(position - start, 0) :]
             *lines, unfinished = (unfinished + unseen).split(b"\n")
             position = end
             yield from (line.decode(errors="replace") for line in lines)

@@ -1,0 +1,66 @@
+"""Try this container's login at each of the team's own services."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from .. import database, log_store, settings
+from ..settings import Json
+
+RESTORE = "playbooks/restore.yml"
+
+
+def run(*, services: list[str], data: str) -> Json:
+    """`data` is what the metadata database should hold: `ours`, `none`, `adopted` or `any`."""
+    present, problems = settings.load(), []
+    checks: dict[str, Callable[[], Iterator[str] | None]] = {"logs": _logs}
+    if "database" in present:
+        checks["database"] = partial(_metadata, data)
+    if "celery" in present:
+        checks |= {"results": _results, "broker": _broker}
+    for name in checks.keys() & services:
+        variable = "airflow_log_bucket" if name == "logs" else f"airflow_{name}_url"
+        try:
+            problems += [f"{variable} {problem}" for problem in checks[name]() or ()]
+        except Exception as error:  # noqa: BLE001  Each client has its own kinds, and each is a finding.
+            problems.append(f"{variable} cannot be used: {' '.join(str(error).split())}")
+    return {"problems": sorted(problems)}
+
+
+def _rights(service: Json, secret: str) -> Iterator[str]:
+    with database.connect(service, settings.read_secret(secret)) as connection:
+        if not connection.execute("SELECT has_schema_privilege(current_schema(), 'CREATE')").fetchone()[0]:
+            yield f"has a user that may not create tables. Make {service['user']} the owner of {service['name']}."
+
+
+def _metadata(data: str) -> Iterator[str]:
+    yield from _rights(settings.load()["database"], "database")
+    with database.metadata() as connection:
+        has_tables = database.has_table(connection, "dag_run")
+        if data == "ours" and not has_tables:
+            yield f"has no Airflow tables, and this cluster has data. Name its database, or fill this with {RESTORE}."
+        if data == "none" and has_tables and connection.execute("SELECT 1 FROM dag_run LIMIT 1").fetchone():
+            yield (
+                f"has runs that the control host knows nothing of. If that host was lost, run {RESTORE}. "
+                "To take the database over, stop its Airflow, take a snapshot, and add -e airflow_force=true."
+            )
+        if data != "any" and not database.has_its_key(connection):
+            yield "holds secrets that airflow_fernet_key does not decrypt."
+
+
+def _results() -> Iterator[str]:
+    return _rights(settings.load()["celery"]["results"], "results")
+
+
+def _broker() -> None:
+    from airflow.providers.celery.executors.celery_executor_utils import app
+
+    with app.connection_for_write() as connection:
+        connection.connect()
+        connection.channel()
+
+
+def _logs() -> None:
+    log_store.connect("log-writer").write("login-check", "0.0", 0, b"\n")
+    if (settings.FOLDER / "log-reader").exists():
+        for stream in log_store.connect("log-reader").streams("login-check"):
+            list(stream)
