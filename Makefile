@@ -50,6 +50,7 @@ test-all: test
 	molecule test --scenario-name releases
 	molecule test --scenario-name long
 	molecule test --scenario-name data
+	molecule test --scenario-name topologies
 
 bench: lab
 	PYTHONPATH=.collections python -m benchmarks $(PARTS)

@@ -49,8 +49,9 @@ def from_inventory() -> dict[str, str]:
     return addresses
 
 
-def start(addresses: dict[str, str]) -> None:
-    image = _image()
+def start(addresses: dict[str, str], debian: int = 13) -> None:
+    """Hosts that do not exist yet get this version of Debian."""
+    image = _image(debian)
     if not KEY.exists():
         install("openssh-client")
         run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", NAME, "-f", KEY)
@@ -62,7 +63,10 @@ def start(addresses: dict[str, str]) -> None:
                     *(f"--network={NAME}", f"--ip={address}", *CONTAINER_OPTIONS, image, "/usr/local/sbin/boot"),
                 )
             run("docker", "start", container(host))
-        (LOCAL / "known_hosts").write_text("".join(f"{at} {_admit(host)}\n" for host, at in addresses.items()))
+        known = LOCAL / "known_hosts"
+        keys = dict(line.split(" ", 1) for line in known.read_text().splitlines()) if known.exists() else {}
+        keys |= {at: _admit(host) for host, at in addresses.items()}
+        known.write_text("".join(f"{at} {key}\n" for at, key in keys.items()))
 
 
 def _admit(host: str) -> str:
@@ -73,19 +77,19 @@ def _admit(host: str) -> str:
     return run(*inside, "cat", "/etc/ssh/ssh_host_ed25519_key.pub")
 
 
-def _image() -> str:
-    image = f"{NAME}:{hashlib.sha256((PACKAGES + MASKED + BOOT.read_text()).encode()).hexdigest()[:12]}"
+def _image(debian: int) -> str:
+    image = f"{NAME}:{debian}-{hashlib.sha256((PACKAGES + MASKED + BOOT.read_text()).encode()).hexdigest()[:12]}"
     if succeeds("docker", "image", "inspect", image):
         return image
     install("mmdebstrap", "debian-archive-keyring")
-    with step("Bootstrapping Debian 13 for the hosts"):
+    with step(f"Bootstrapping Debian {debian} for the hosts"):
         archive = SHARED / "host.tar"
         run(
             *(*AS_ROOT, "mmdebstrap", "--variant=minbase", f"--include={PACKAGES}", "--dpkgopt=force-unsafe-io"),
             f'--customize-hook=copy-in "{BOOT}" /usr/local/sbin',
             f'--customize-hook=chroot "$1" systemctl mask {MASKED}',
             '--customize-hook=rm "$1"/etc/ssh/ssh_host_*; mkdir -p -m 700 "$1/root/.ssh"',
-            *("trixie", archive),
+            *({12: "bookworm", 13: "trixie"}[debian], archive),
         )
         run("docker", "import", f"--change=LABEL {NAME}=", archive, image)
         archive.unlink()

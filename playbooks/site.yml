@@ -18,7 +18,7 @@
       when: inventory_hostname in plan_site.plan.hosts
 
 - name: Bake the image
-  hosts: airflow_control
+  hosts: airflow_control[0]
   gather_facts: false
   become: true
   any_errors_fatal: true
@@ -59,7 +59,7 @@
   roles: [airflow_hybrid.cluster.database]
 
 - name: Set up the backups
-  hosts: airflow_database:airflow_control
+  hosts: airflow_database:airflow_control[0]
   gather_facts: false
   become: true
   any_errors_fatal: true
@@ -87,7 +87,7 @@
   roles: [airflow_hybrid.cluster.broker]
 
 - name: Run the gateway and the log store
-  hosts: airflow_control
+  hosts: airflow_control[0]
   gather_facts: false
   become: true
   any_errors_fatal: true

@@ -1,5 +1,5 @@
 ---
-# A first deploy, what every cluster promises, short faults, and the chart on its own.
+# A first deploy, what every cluster promises, short faults, the chart on its own, and one machine.
 ansible:
   executor:
     args:
@@ -12,5 +12,5 @@ scenario:
   test_sequence: [destroy, create, converge, idempotence, verify, destroy]
 verifier:
   directory: ../../tests/cluster
-  additional_files_or_dirs: [../faults, ../chart]
+  additional_files_or_dirs: [../faults, ../chart, ../topologies]
   options: {m: not long}

@@ -66,6 +66,12 @@ class ActionModule(Action):
             "needs_backup": backs_up and any(known and not known["backups"] for known in keepers),
             "new_engine": new_engine,
             "logins_to_try": guards.logins_to_try(made, recorded, cluster) if purpose == "deploy" else None,
+            "components": [
+                (host, name)
+                for host in (made["control"], *made["peers"])
+                for name in ("scheduler", "dag-processor", "triggerer", "api-server")
+                if name in (facts.get(host) or {}).get("containers", {})
+            ],
             "rabbitmq": brokers.rabbitmq(kept),
             "retired_logins": credentials.retired_logins(kept),
             "plan": made,

@@ -6,13 +6,15 @@ description: Restarts each component whose running container differs from the pl
 author: The airflow-hybrid maintainers
 options:
   names: {description: The components to converge., type: list, elements: str, required: true}
-  containers: {description: Each component's image and files., type: dict, required: true}
+  containers: {description: Each component's image and files., type: dict}
+  absent: {description: Stop them and remove their files., type: bool, default: false}
   scheduler_files: {description: More files for the scheduler., type: dict, default: {}}
   logins: {description: Registry logins., type: list, elements: dict, default: []}
 """
 
 import hashlib
 import json
+import shutil
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -31,10 +33,11 @@ def started_at(component: Container) -> float | None:
     return datetime.fromisoformat(running["State"]["StartedAt"]).timestamp() if running else None
 
 
-def problem(component: Container) -> str:
-    if (start := started_at(component)) is None:
-        return "its container is not running"
-    return "" if health.last_seen().get(component.name, 0) > start else "the API server does not report it healthy"
+def remove(host: Host, components: list[Container]) -> bool:
+    for component in () if host.check_mode else components:
+        host.run("systemctl", "disable", "--now", component.unit.name)
+        shutil.rmtree(component.folder)
+    return bool(components)
 
 
 def main() -> None:
@@ -42,12 +45,15 @@ def main() -> None:
         {
             "names": {"type": "list", "elements": "str", "required": True},
             "containers": {"type": "dict", "options": {name: {"type": "dict", "options": CONTAINER} for name in NAMES}},
+            "absent": {"type": "bool", "default": False},
             "scheduler_files": {"type": "dict", "default": {}, "no_log": True},
             "logins": LOGINS,
         }
     )
-    host.params["containers"]["scheduler"]["files"] |= host.params["scheduler_files"]
     components = [Container(host, name) for name in host.params["names"]]
+    if host.params["absent"]:
+        host.finish(changed=remove(host, [it for it in components if it.folder.exists()]))
+    host.params["containers"]["scheduler"]["files"] |= host.params["scheduler_files"]
     changed, stale = False, []
     for component in components:
         wanted = host.params["containers"][component.name]
@@ -61,7 +67,7 @@ def main() -> None:
         if stale:
             host.run("systemctl", "restart", *(component.unit.name for component in stale))
         for component in components:
-            component.unit.await_ready(partial(problem, component), 300)
+            component.unit.await_ready(partial(health.problem, component), 300)
     since = started_at(components[-1]) if stale else None
     host.finish(changed=changed or bool(stale), started=bool(stale), restarted=[it.name for it in stale], since=since)
 

@@ -113,7 +113,7 @@ def main() -> None:
         facts["active"] = [name for name, unit in units.items() if Unit(host, unit).show()["SubState"] == "running"]
         facts["backup_failed"] = Unit(host, "airflow-backup").show()["ActiveState"] == "failed"
         facts["logs_refused"] = Path("/run/airflow-log-guard/full").exists()
-        facts["health"] = dict.fromkeys(health.last_seen() if "api-server" in facts["containers"] else (), True)
+        facts["health"] = {it.name: not health.problem(it) for it in container.on_host(host) if not it.generation}
     host.finish(changed=False, host=facts, ansible_facts={"hybrid_started": False})
 
 

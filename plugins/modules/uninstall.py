@@ -83,7 +83,7 @@ def main() -> None:
     if not host.check_mode and (units or found):
         for unit in units:
             host.run("systemctl", "disable", "--now", unit.name)
-        if groups & {"control", "workers"}:
+        if groups & {"control", "peers", "workers"}:
             Docker(host).prune([])
         if data and "database" in groups:
             drops = [f"DROP DATABASE IF EXISTS {name} WITH (FORCE)" for name in DATABASES]

@@ -83,11 +83,21 @@ class Containers:
                 "memory_limit": POD_RESOURCES["limits"]["memory"],
             }
         return {
-            "api-server": self.with_database({"limits": pool}, "log-reader"),
+            "api-server": self._api_server({"limits": pool}),
             "scheduler": self.with_database(scheduler, *secrets),
             "triggerer": self.with_database({}, "log-writer"),
             "dag-processor": self.with_database({"limits": per_dag}),
         }
+
+    def _api_server(self, content: Json) -> Container:
+        """Several of them are behind the first control host's nginx, and so speak TLS themselves."""
+        if not self.plan["peers"]:
+            return self.with_database(content, "log-reader")
+        gateway = {"FORWARDED_ALLOW_IPS": f"127.0.0.1,{self.plan['addresses']['control']}"}
+        env = gateway | self.shared["env"] | self.shared["control_env"]
+        container, pair = self.with_database(content | {"env": env}, "log-reader"), self.kept["certificates"]["api"]
+        container["files"]["server.pem"] = pair["key"] + pair["certificate"]
+        return container
 
     def migration(self) -> Container:
         # A migration holds a lock for its session, so it goes through PgBouncer's session pool.

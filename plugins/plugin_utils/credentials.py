@@ -19,6 +19,8 @@ FORMAT = 1
 # Apple's systems refuse a server certificate that is valid for longer than 825 days. Only browsers see that one, so
 # the cluster itself never stops for an expiry.
 BROWSER_LIFE = timedelta(days=820)
+# nginx verifies an upstream only by a DNS name, and hosts need none. So all API servers share this one.
+API_NAME = "api-server.invalid"
 
 # Each password, and the variable that can give it.
 PASSWORDS = {
@@ -59,9 +61,13 @@ def complete(stored: Json | None, cluster: Json, plan: Plan, now: datetime, *, r
             kept["passwords"][f"log-{login}-key"] = given
     first = cluster["fernet_key"] or next(iter(kept["fernet_keys"]), None) or _fernet_key()
     kept["fernet_keys"] = list(dict.fromkeys([first, *kept["fernet_keys"]]))
-    for service, address in (plan["addresses"] | {"internal": plan["addresses"]["control"]}).items():
+    servers = (
+        plan["addresses"] | {"internal": plan["addresses"]["control"]} | ({"api": API_NAME} if plan["peers"] else {})
+    )
+    for service, address in servers.items():
         issued = kept["certificates"].get(service)
         wanted = {address, str(urlsplit(plan["url"]).hostname)} if service == "control" else {address}
+        wanted |= {"127.0.0.1"} if service == "api" else set()
         # Earlier names stay: containers that still run use them, and the release may yet be refused.
         earlier = issued or (kept["certificates"]["control"] if service == "internal" else {"names": []})
         names = sorted(wanted.union(earlier["names"]))

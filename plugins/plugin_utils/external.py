@@ -89,7 +89,8 @@ def services(cluster: Json) -> Json:
 
 def doors(given: Json, groups: list[str]) -> dict[str, str]:
     """The HOST:PORT that a host of these groups must reach, by the variable that names it."""
-    names = ["database"] * ("control" in groups) + ["results", "broker"] * bool({"control", "workers"} & set(groups))
+    control = bool({"control", "peers"} & set(groups))
+    names = ["database"] * control + ["results", "broker"] * (control or "workers" in groups)
     found = {f"airflow_{name}_url": f"{it['host']}:{it['port']}" for name in names if (it := given.get(name))}
     if names and (logs := given.get("logs")):
         found["airflow_log_bucket"] = logs["endpoint"] + ":443" * (":" not in logs["endpoint"])

@@ -5,10 +5,15 @@ from collections.abc import Iterator
 from .common import Json
 from .plan import Plan
 
-PORTS = {"control": ("web", "internal", "registry", "api"), "database": ("database",), "broker": ("broker",)}
+PORTS = {
+    "control": ("web", "internal", "registry", "api"),
+    "peers": ("api",),
+    "database": ("database",),
+    "broker": ("broker",),
+}
 # MiB, below which a group's services do not start.
-MEMORY = {"control": 1800, "database": 400, "broker": 200, "workers": 900}
-DISK = {"control": 6000, "database": 1000, "broker": 200, "workers": 3000}
+MEMORY = {"control": 1800, "peers": 1400, "database": 400, "broker": 200, "workers": 900}
+DISK = {"control": 6000, "peers": 3000, "database": 1000, "broker": 200, "workers": 3000}
 # Seconds. The survey's own delays are in the reading too.
 MOST_SKEW = 120
 
@@ -35,11 +40,15 @@ def problems(plan: Plan, facts: dict[str, Json | None]) -> Iterator[str]:
                 yield f"The clocks of {host} and {plan['control']} differ by {skew:.0f} s. Set both by NTP."
 
 
+def _typed(group: str) -> str:
+    return "control" if group == "peers" else group
+
+
 def _new_host(host: str, groups: list[str], known: Json, plan: Plan) -> Iterator[str]:
     for what, found, needs in (("memory", known["memory"], MEMORY), ("free disk in /var/lib", known["disk"], DISK)):
         if found < (least := sum(needs.get(group, 0) for group in groups)):
-            yield f"{host} has {found} MiB of {what}, and needs {least} MiB as {' and '.join(groups)}."
+            yield f"{host} has {found} MiB of {what}, and needs {least} MiB as {' and '.join(map(_typed, groups))}."
     for group in groups:
         for port in (plan["ports"][name] for name in PORTS.get(group, ())):
             if port in known["ports"]:
-                yield f"{host}: the port {port} is in use, and the group airflow_{group} needs it. Free it."
+                yield f"{host}: the port {port} is in use, and the group airflow_{_typed(group)} needs it. Free it."

@@ -1,5 +1,6 @@
 """Reasons not to start a run, found before any host is changed."""
 
+import re
 from collections.abc import Iterator
 
 from .common import Json
@@ -28,6 +29,7 @@ def owners(inventory: Inventory, facts: dict[str, Json | None], owner: Json | No
 
 def hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record, owner: Json | None) -> Iterator[str]:
     yield from owners(inventory, facts, owner)
+    yield from _loopback(inventory)
     groups = inventory["groups"]
     # The team's own database is judged once there is an image to ask it with.
     control, database = groups["control"][0], next(iter(groups["database"]), "")
@@ -42,15 +44,36 @@ def hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record, o
                 yield f"{host}, of the group airflow_{group}, cannot be reached. Nothing was changed."
             elif host not in facts and not record["current"]:
                 yield f"{host} is left out by --limit, and this command needs a cluster that is already deployed."
+    for host in groups["peers"] if control in facts else ():
+        if not facts.get(host):
+            yield (
+                f"{host} cannot be reached or is left out by --limit, and its scheduler would run another release than "
+                f"{control}. If it is gone for good, delete its line."
+            )
+    for host in () if inventory["cluster"]["force"] else sorted(set(record["peers"]) - set(groups["peers"])):
+        yield (
+            f"{host} was a control host, and may still schedule tasks. Put it back with airflow_control_state: absent. "
+            "If it is gone for good, add -e airflow_force=true."
+        )
     if record["database"] and (known := facts.get(database)) and not known["has_database"]:
         yield (
             f"{database} has no Airflow database, and this cluster's data is on {record['database']}. "
             "Put that host back in the group airflow_database or, if it was lost, run playbooks/restore.yml."
         )
-    runners = {host: known for host in (*groups["control"], *groups["workers"]) if (known := facts.get(host))}
+    runners = {
+        host: known for host in (*groups["control"], *groups["peers"], *groups["workers"]) if (known := facts.get(host))
+    }
     if len({known["architecture"] for known in runners.values()}) > 1:
         kinds = ", ".join(f"{host} is {known['architecture']}" for host, known in runners.items())
         yield f"One image runs everywhere, so control and workers need one architecture: {kinds}."
+
+
+def _loopback(inventory: Inventory) -> Iterator[str]:
+    groups, hosts = inventory["groups"], inventory["hosts"]
+    if len({hosts[host]["address"] for host in hosts}) > 1 or inventory["cluster"]["kubeconfig"]:
+        for host in (*groups["control"], *groups["peers"], *groups["database"], *groups["broker"]):
+            if re.fullmatch(r"localhost|127(\.\d+){3}", address := hosts[host]["address"]):
+                yield f"{host}: other hosts and pods cannot reach it at {address}. Set its airflow_address."
 
 
 def passwords(inventory: Inventory, facts: dict[str, Json | None], stored: Json | None, kept: Json) -> Iterator[str]:

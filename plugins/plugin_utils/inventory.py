@@ -11,6 +11,7 @@ from .variables import GROUPS, VARIABLES, near_miss
 
 # Kubernetes refuses a larger Secret, and Linux a longer environment variable.
 MOST_SETTINGS_BYTES = 100_000
+MOST_CONTROL_HOSTS = 8
 PAIRS = {
     "registry_username": "registry_password",
     "backup_bucket_key_id": "backup_bucket_secret",
@@ -20,7 +21,7 @@ PAIRS = {
 
 class Inventory(TypedDict):
     groups: dict[str, list[str]]
-    """By short name: control, database, broker, workers, kubernetes_nodes."""
+    """By short name: control, database, broker, workers, kubernetes_nodes. Further control hosts are in peers."""
     hosts: dict[str, Json]
     """Each host's own variables, without the airflow_ prefix."""
     cluster: Json
@@ -35,6 +36,7 @@ def parse(
 ) -> Inventory:
     """`hosts` has each host's variables. Only those of VARIABLES, and ansible_host, need their values."""
     members = {group.removeprefix("airflow_"): list(groups.get(group, [])) for group in GROUPS}
+    members |= {"control": members["control"][:1], "peers": members["control"][1:]}
     external_database = any(variables.get("airflow_database_url") for variables in hosts.values())
     problems = list(_group_problems(groups, members, external_database)) if needs_hosts else []
     complaints: dict[str, list[str]] = {}
@@ -94,7 +96,9 @@ def _group_problems(
     for group in ("control",) if external_database else ("control", "database"):
         if not members[group]:
             yield f"The group airflow_{group} is missing or empty. Put one host in it."
-    for group in ("control", "database", "broker"):
+    if len(members["peers"]) >= MOST_CONTROL_HOSTS:
+        yield f"The group airflow_control takes up to {MOST_CONTROL_HOSTS} hosts."
+    for group in ("database", "broker"):
         if len(members[group]) > 1:
             yield f"{_name(members[group])}: the group airflow_{group} takes one host. Keep one."
 
@@ -150,7 +154,11 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
             f"{groups['broker'][0]}: there is a broker, but the group airflow_workers is missing or empty. "
             "Add a worker, or remove the broker to run tasks on the control host."
         )
-    yield from _loopback(inventory)
+    if groups["peers"] and not workers:
+        yield f"{_name(groups['peers'])}: several control hosts need workers. A local task ends with its scheduler."
+    for host in inventory["hosts"]:
+        if inventory["hosts"][host]["control_state"] == "absent" and host in groups["control"]:
+            yield f"{host} is the first control host, and cannot be absent. playbooks/restore.yml replaces it."
     if cluster["kubernetes_workers"] and not cluster["kubeconfig"]:
         yield "airflow_kubernetes_workers needs a cluster. Set airflow_kubeconfig."
     if cluster["kubernetes_release_namespace"] == cluster["kubernetes_namespace"]:
@@ -165,14 +173,6 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
     for name in ("env", "config", "control_env", "control_config"):
         if len(settings.as_text(cluster[name])) > MOST_SETTINGS_BYTES:
             yield f"airflow_{name} is over {MOST_SETTINGS_BYTES} bytes. Put large content in a file beside the DAGs."
-
-
-def _loopback(inventory: Inventory) -> Iterator[str]:
-    groups, hosts = inventory["groups"], inventory["hosts"]
-    if len({hosts[host]["address"] for host in hosts}) > 1 or inventory["cluster"]["kubeconfig"]:
-        for host in (*groups["control"], *groups["database"], *groups["broker"]):
-            if re.fullmatch(r"localhost|127(\.\d+){3}", address := hosts[host]["address"]):
-                yield f"{host}: other hosts and pods cannot reach it at {address}. Set its airflow_address."
 
 
 def _move_options(cluster: Json, env: str, config: str) -> None:

@@ -22,6 +22,9 @@ class Plan(TypedDict):
     url: str
     path: str
     control: str
+    """The first control host."""
+    peers: dict[str, str]
+    """The others, with their addresses."""
     database: str
     """The host that makes the backups."""
     external: Json
@@ -59,6 +62,8 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
     ports = PORTS | {"broker": brokers.ENGINES[cluster["broker_engine"]].port}
     if (port := urlsplit(url).port or 443) in ports.values():
         refuse([f"airflow_url has the port {port}, which the cluster uses itself. Choose another."])
+    asked = inventory["hosts"]
+    peers = {host: asked[host]["address"] for host in groups["peers"] if asked[host]["control_state"] == "present"}
     reached = {host: known for host, known in facts.items() if known}
 
     workers = record["workers"] if keep_workers else dict(_workers(inventory, facts, record))
@@ -77,6 +82,7 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
         url=url,
         path=urlsplit(url).path,
         control=groups["control"][0],
+        peers=peers,
         database=str(inventory["backups"]),
         external=external.services(cluster),
         services_ca=cluster.get("services_ca"),
@@ -91,7 +97,7 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
         kubernetes=_kubernetes(cluster) if cluster["kubeconfig"] else None,
         task_annotations=cluster["kubernetes_account_annotations"],
         limits=size,
-        connections=sizing.connections(size),
+        connections=sizing.connections(size, len(peers)),
         local_slots=local_slots,
         hosts={host: _host(host, inventory, known, registry) for host, known in reached.items()},
         missed=[
@@ -161,6 +167,8 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str) -> Json:
     groups = groups_of(host, inventory)
     if inventory["hosts"][host]["worker_state"] == "absent" and "workers" in groups:
         groups.remove("workers")
+    if leaves_control := inventory["hosts"][host]["control_state"] == "absent" and "peers" in groups:
+        groups.remove("peers")
     packages = [package for group in groups for package in PACKAGES.get(group, [])]
     engine = brokers.ENGINES[inventory["cluster"]["broker_engine"]].service
     if "broker" in groups:
@@ -168,7 +176,7 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str) -> Json:
     if backs_up := host == inventory["backups"]:
         packages += ["age", *["python3-boto3"] * bool(inventory["cluster"]["backup_bucket"])]
         packages += ["postgresql-client"] * ("database" not in groups)
-    docker = "control" in groups or "workers" in groups
+    docker = bool({"control", "peers", "workers"} & set(groups))
     if docker and not facts.get("docker"):
         packages.append("docker.io")
         # Debian 13 ships the command and the builder apart from the engine.
@@ -180,10 +188,12 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str) -> Json:
         "hostname": facts.get("hostname", host),
         "docker": docker,
         # A worker that leaves, and a Kubernetes node, are free for other clusters.
-        "owned": bool(set(groups) - {"kubernetes_nodes"}),
+        "owned": (owned := bool(set(groups) - {"kubernetes_nodes"})),
+        "leaves": not owned and groups != groups_of(host, inventory),
         "registry_trust": [f"/etc/{engine}/certs.d/{registry}" for engine, pulls in engines.items() if pulls],
         "missing_packages": [package for package in packages if package not in facts.get("packages", [])],
         "doors": external.doors(external.services(inventory["cluster"]), groups),
+        "leaves_control": leaves_control,
         "stops_backups": bool(facts.get("backs_up")) and not backs_up,
         "old_brokers": {name: pem for name, pem in facts.get("brokers", {}).items() if name != engine},
         "shared_buffers": max(128, min(facts["memory"] // (4 * max(1, len(groups))) // 128 * 128, 2048)),

@@ -35,6 +35,8 @@ class Record(TypedDict):
     """Where the data is: a host of the inventory, or HOST/DATABASE."""
     wiring: str | None
     broker_engine: str
+    peers: list[str]
+    """The further control hosts that may run components."""
     current: Release | None
     previous: Release | None
     history: list[Json]
@@ -60,7 +62,7 @@ def load(stored: Json | None) -> Record:
     empty = Record(
         format=FORMAT, name=None, url=None, database=None, wiring=None, current=None, previous=None, history=[],
         rolled_back=[], commits={}, prepared={}, proved=None, executors=[], scheduler=None, workers={}, sets={},
-        local_slots=0, restoring=False, encrypted_with=None, broker_engine="redis",
+        local_slots=0, restoring=False, encrypted_with=None, broker_engine="redis", peers=[],
     )  # fmt: skip
     return cast("Record", {**empty, **(stored or {})})
 

@@ -38,6 +38,7 @@ def describe(plan: Plan, cluster: Json, guessed: bool) -> str:
         ("cluster", f"{plan['name']} at {plan['url']}"),
         ("executors", ", ".join(plan["executors"])),
         *((service, address) for service, address in plan["addresses"].items()),
+        *(("control", address) for address in plan["peers"].values()),
         *((service, it.get("host") or it["endpoint"]) for service, it in plan["external"].items()),
         *([("task namespace", plan["kubernetes"]["namespace"])] if plan["kubernetes"] else []),
         ("capacity", f"{limits['slots']} slots and {limits['pods']} pods"),

@@ -54,8 +54,8 @@ class Cluster:
 
 def wiring(plan: Plan) -> str:
     """What every container of a release must agree on."""
-    theirs = [plan["external"]] if plan["external"] else []
-    return fingerprint(plan["url"], plan["addresses"], plan["executors"], plan["kubernetes"], *theirs)
+    optional = filter(None, [plan["external"], plan["peers"]])
+    return fingerprint(plan["url"], plan["addresses"], plan["executors"], plan["kubernetes"], *optional)
 
 
 def data_place(plan: Plan) -> str:
@@ -103,12 +103,14 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
 
     before: Record = record | {"name": plan["name"], "database": data_place(plan), "prepared": first}
     before["restoring"] = False
+    before["peers"] = sorted({*record["peers"], *plan["peers"]})
     before["proved"] = proof if record["proved"] == proof else None
     done: Record = before | {
         "prepared": prepared,
         "encrypted_with": fernet,
         "url": plan["url"],
         "wiring": wiring(plan),
+        "peers": sorted(plan["peers"]),
         "broker_engine": plan["broker_engine"],
         "current": release,
         "previous": previous,

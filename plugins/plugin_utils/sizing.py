@@ -7,7 +7,7 @@ from .common import limits
 # MiB. Two generations of a worker share one limit while the older drains.
 WORKER_OVERHEAD = 768
 SLOT_MEMORY = 256
-NEIGHBOURS = {"control": 3072, "database": 1024, "broker": 256}
+NEIGHBOURS = {"control": 3072, "peers": 2560, "database": 1024, "broker": 256}
 
 # Fixed, because a change would restart PostgreSQL. PgBouncer's pools grow within it.
 MAX_CONNECTIONS = 200
@@ -34,13 +34,14 @@ def concurrency(cores: int, memory: int) -> int:
     return max(1, min(4 * cores, (memory - WORKER_OVERHEAD) // SLOT_MEMORY))
 
 
-def connections(size: limits.Limits) -> Connections:
+def connections(size: limits.Limits, peers: int = 0) -> Connections:
+    """Each further scheduler keeps one session, to listen in."""
     return Connections(
         # One for each slot of up to three generations, and room for the control components.
         clients=1000 + 3 * size["slots"],
-        metadata_pool=min(20 + (size["slots"] + size["pods"]) // 8, 130),
+        metadata_pool=min(20 + (size["slots"] + size["pods"]) // 8, 130 - peers),
         results_pool=min(5 + size["slots"] // 16, 50),
-        migration_pool=MIGRATION_POOL,
+        migration_pool=MIGRATION_POOL + peers,
         reserved=RESERVED_CONNECTIONS,
         max_connections=MAX_CONNECTIONS,
     )

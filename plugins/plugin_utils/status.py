@@ -13,7 +13,10 @@ from .report import table
 from .rollout import set_name
 
 SERVICES = {"control": ["nginx", "docker-registry"], "database": ["postgresql", "pgbouncer"]}
-COMPONENTS = ("api-server", "scheduler", "dag-processor", "triggerer")
+COMPONENTS = {
+    "control": ("api-server", "scheduler", "dag-processor", "triggerer"),
+    "peers": ("api-server", "scheduler", "triggerer"),
+}
 WELL = {"healthy", "drained", "absent", "draining"}
 
 
@@ -66,12 +69,12 @@ def describe(
 
 
 def _services(inventory: Inventory, facts: dict[str, Json | None], image: str, engine: str) -> Iterator[Row]:
-    for group, services in (SERVICES | {"broker": [ENGINES[engine].service]}).items():
+    for group, services in (SERVICES | {"peers": [], "broker": [ENGINES[engine].service]}).items():
         for host in (host for host in inventory["groups"][group] if host in facts):
             if not (known := facts[host]):
                 yield Row(host, group, "unreachable")
                 continue
-            for name in COMPONENTS if group == "control" else ():
+            for name in COMPONENTS.get(group, ()) if inventory["hosts"][host]["control_state"] == "present" else ():
                 container = known["containers"].get(name, {"active": False, "image": image})
                 health = "healthy" if known["health"].get(name) else "unhealthy"
                 health = "down" if not container["active"] else "skewed" if container["image"] != image else health

@@ -53,6 +53,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "cluster_name": Variable(p.label, "airflow", "Hosts and namespaces that belong to another name are refused."),
         "url": Variable(p.airflow_url, None, "The address that people use. It may have a port and a sub-path. By default the control host's."),
         "address": Variable(p.address, None, "How other hosts and pods reach this host. By default `ansible_host`.", per_host=True),
+        "control_state": Variable(p.one_of("present", "absent"), "present", "`absent` removes a control host other than the first. Then delete its line.", per_host=True),
         "broker_engine": Variable(p.one_of(*brokers.ENGINES), "redis", "`redis` or `rabbitmq`. It can change while no task is queued."),
         "config": Variable(p.config, {}, "Airflow options as `{section: {key: value}}`, for every component and pod."),
         "env": Variable(p.environment, {}, "Environment for every component and pod."),
@@ -139,7 +140,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "backup_bucket_secret": Variable(p.password, None, "That key's secret."),
     },
     "One run": {
-        "force": Variable(p.boolean, False, "Deploy an older commit or a release that was rolled back, or take over a database that has runs."),
+        "force": Variable(p.boolean, False, "Deploy an older commit or a release that was rolled back, take over a database that has runs, or forget a lost control host."),
         "skip_checks": Variable(p.boolean, False, "For an emergency: go on despite the gate, and run no proof."),
         "release_wait": Variable(_seconds, 600, "Seconds that a release waits for tasks that it would kill, and an upgrade for all tasks."),
         "proof_timeout": Variable(_seconds, 300, "Seconds that the proof run may take."),

@@ -7,10 +7,10 @@ from tests.support import hosts
 
 
 class Bare:
-    def __init__(self, name, address):
+    def __init__(self, name, address, debian=13):
         self.container = lab_hosts.container(name)
         self.remove()
-        lab_hosts.start(lab_hosts.from_inventory() | {name: address})
+        lab_hosts.start({name: address}, debian)
         self.host = hosts.host(name)
 
     def remove(self):

@@ -1,5 +1,6 @@
 """What users store, and the hosts that can be lost with it."""
 
+import json
 import uuid
 
 from lab import hosts as lab_hosts
@@ -27,6 +28,13 @@ def sql(statement, database="airflow"):
 
 def backups(host):
     return sorted(hosts.host(host).check_output("find /var/lib/airflow-hybrid -name '*.tar.age' -printf '%f '").split())
+
+
+def pretend_an_older_schema():
+    """So the next run takes every step of an upgrade, and needs no second image."""
+    record = hosts.kept("record")
+    record["prepared"]["schema"] = "airflow 3.0.0, fab 1.0.0"
+    hosts.put("control1", "/var/lib/airflow-hybrid/record.json", json.dumps(record), mode=600)
 
 
 def replace(*names):

@@ -32,6 +32,12 @@ def kept(name, keeper="control1"):
     return json.loads(host(keeper).file(f"/var/lib/airflow-hybrid/{name}.json").content)
 
 
+def put(name, path, text, mode=644):
+    command(
+        "docker", "exec", "-i", hosts.container(name), "install", "-D", f"--mode={mode}", "/dev/stdin", path, stdin=text
+    ).succeeds()
+
+
 def running(*names):
     """The id and name of each container on these hosts. A restart gives a new id."""
     return {

@@ -20,7 +20,7 @@ class Theirs(Bare):
     def __init__(self):
         super().__init__(NAME, ADDRESS)
         ca = certificates.issue("theirs", now := datetime.now(UTC))
-        server = certificates.issue("server", now, [ADDRESS], ca)
+        self.server = server = certificates.issue("server", now, [ADDRESS], ca)
         self.ca = ca["certificate"]
         self.write("/srv/ca.crt", self.ca)
         self.write("/srv/server.pem", server["key"] + server["certificate"])
@@ -67,6 +67,30 @@ class Theirs(Bare):
             f"systemctl restart rabbitmq-server && echo {shlex.quote(PASSWORD)} | rabbitmqctl add_user airflow && "
             "rabbitmqctl add_vhost team/a && rabbitmqctl set_permissions -p team/a airflow '.*' '.*' '.*'"
         )
+
+    def load_balancer(self):
+        self.install("nginx")
+        self.write(
+            "/etc/nginx/conf.d/airflow.conf",
+            "server { listen 443 ssl; ssl_certificate /srv/server.pem; ssl_certificate_key /srv/server.pem; "
+            f"location /team/airflow/ {{ proxy_pass https://{hosts.CONTROL_ADDRESS}; "
+            "proxy_set_header Host $http_host; } }",
+        )
+        self.host.check_output("systemctl restart nginx")
+
+    def registry(self, password):
+        """At port 5443, for the user `token`. Call it again to end that password."""
+        if not self.host.exists("docker-registry"):
+            self.install("docker-registry", "apache2-utils")
+        config = {
+            "version": "0.1",
+            "storage": {"filesystem": {"rootdirectory": "/var/lib/docker-registry"}},
+            "http": {"addr": ":5443", "tls": {"certificate": "/srv/server.pem", "key": "/srv/server.pem"}},
+            "auth": {"htpasswd": {"realm": "theirs", "path": "/srv/htpasswd"}},
+        }
+        self.write("/etc/docker/registry/config.yml", json.dumps(config))
+        self.host.check_output("htpasswd -cbB /srv/htpasswd token %s && systemctl restart docker-registry", password)
+        self._await(5443)
 
     def bucket(self):
         """The bucket `airflow`, at port 8333. The key `writer` can only write."""

@@ -89,6 +89,32 @@ def test_the_example_inventory_is_valid_and_short(tmp_path):
     assert len((CHECKOUT / "inventories/example/hosts.yml").read_text().splitlines()) <= 30
 
 
+def test_the_other_shipped_inventories_are_valid(tmp_path):
+    (tmp_path / "kubeconfig").touch()
+    cluster = "-e", f"airflow_kubeconfig={tmp_path}/kubeconfig"
+    assert plan_of("inventories/single-node", tmp_path, *cluster)["executors"] == [
+        "LocalExecutor",
+        "KubernetesExecutor",
+    ]
+    vault = {f"vault_{name}_password": "hidden" for name in ("database", "results", "broker")}
+    plan = plan_of(
+        "inventories/managed", tmp_path, *cluster, "-e", json.dumps(vault | {"vault_fernet_key": "a" * 43 + "="})
+    )
+    assert (list(plan["peers"]), len(plan["external"])) == (["control2.example.com"], 4)
+    assert "hidden" not in json.dumps(plan)
+
+
+def test_yaml_with_child_groups_and_loose_values_gives_the_plan_of_the_ini(tmp_path):
+    (tmp_path / "hosts.ini").write_text(GOOD)
+    (tmp_path / "hosts.yml").write_text(
+        "\ufeffall: {vars: {ansible_host: 127.0.0.1, airflow_cluster_name: db1, airflow_broker_engine: Redis}}\n"
+        "airflow_control: {hosts: {control1: }}\nairflow_database: {hosts: {db1: }}\nairflow_broker: {hosts: {broker1: }}\n"
+        "airflow_workers: {children: {small: {hosts: {'worker[1:2]': }, vars: {airflow_worker_concurrency: '3'}}}}\n",
+        newline="\r\n",
+    )
+    assert plan_of(tmp_path / "hosts.yml", tmp_path) == plan_of(tmp_path / "hosts.ini", tmp_path)
+
+
 @pytest.mark.parametrize("name", reference.FILES)
 def test_the_generated_files_are_current(name):
     assert (CHECKOUT / name).read_text() == reference.FILES[name](), "Run: make docs"

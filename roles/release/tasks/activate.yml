@@ -1,6 +1,12 @@
 ---
 # New workers start in standby and take real work only after the proof. The DAG processor goes last,
 # so that no worker is sent a task that its image lacks.
+- name: Remove the components of a control host that leaves
+  airflow_hybrid.cluster.components:
+    names: [api-server, scheduler, triggerer]
+    absent: true
+  when: release_reached and plan_site.plan.hosts[inventory_hostname].leaves_control
+
 - name: Upgrade the database
   ansible.builtin.import_tasks: migrate.yml
   when: release_steps.record_holding is not none
@@ -74,6 +80,9 @@
         logins: "{{ plan_site.pull_logins }}"
       register: release_components
 
+    - name: Switch the other control hosts
+      ansible.builtin.import_tasks: peers.yml
+
     - name: Run a real task on every worker and in a pod
       airflow_hybrid.cluster.prove:
         unproved: "{{ release_steps.unproved }}"
@@ -94,6 +103,12 @@
     name: airflow_hybrid.cluster.worker
     tasks_from: settle
   when: release_reached and inventory_hostname in groups.get('airflow_workers', [])
+
+- name: Free a host that has left the cluster
+  ansible.builtin.file:
+    path: /var/lib/airflow-hybrid/owner.json
+    state: absent
+  when: release_reached and plan_site.plan.hosts[inventory_hostname].leaves
 
 - name: Switch the DAGs
   delegate_to: "{{ release_control }}"

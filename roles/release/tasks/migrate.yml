@@ -49,9 +49,10 @@
 
     - name: Start the control components again
       ansible.builtin.systemd_service:
-        name: airflow@{{ item }}
+        name: airflow@{{ item.1 }}
         state: started
-      loop: "{{ release_component_names }}"
+      delegate_to: "{{ item.0 }}"
+      loop: "{{ plan_site.components }}"
 
     - name: Fail
       ansible.builtin.fail:

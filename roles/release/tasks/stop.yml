@@ -1,8 +1,8 @@
 ---
 - name: Stop the control components
   ansible.builtin.systemd_service:
-    name: airflow@{{ item }}
+    name: airflow@{{ item.1 }}
     state: stopped
-  delegate_to: "{{ release_control }}"
+  delegate_to: "{{ item.0 }}"
   run_once: true
-  loop: "{{ release_component_names | intersect(hostvars[release_control].plan_survey.host.containers) }}"
+  loop: "{{ plan_site.components }}"

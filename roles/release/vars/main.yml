@@ -3,4 +3,4 @@
 release_control: "{{ groups.airflow_control[0] }}"
 release_settings: "{{ plan_input.inventory.cluster }}"
 release_reached: "{{ inventory_hostname in plan_site.plan.hosts }}"
-release_component_names: [scheduler, dag-processor, triggerer, api-server]
+release_schedules: "{{ inventory_hostname == release_control or inventory_hostname in plan_site.plan.peers }}"

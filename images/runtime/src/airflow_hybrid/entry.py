@@ -21,7 +21,8 @@ def command(arguments: list[str], settings: Json) -> list[str]:
     airflow = ["python", "-P", "-m", "airflow_hybrid.component", arguments[0]]
     match arguments:
         case ["api-server"] if (certificate := files.FOLDER / "server.pem").exists():
-            return [*airflow, "api-server", "--ssl-cert", str(certificate), "--ssl-key", str(certificate)]
+            proxied = ["--proxy-headers"] if "FORWARDED_ALLOW_IPS" in settings["env"] else []
+            return [*airflow, "api-server", "--ssl-cert", str(certificate), "--ssl-key", str(certificate), *proxied]
         case ["api-server"]:
             return [*airflow, "api-server", "--host", "127.0.0.1", "--proxy-headers", "--ssl-cert="]
         case ["scheduler" | "triggerer" as name]:

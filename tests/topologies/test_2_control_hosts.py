@@ -1,0 +1,71 @@
+"""Two control hosts, with RabbitMQ as the broker."""
+
+import pytest
+
+from tests.shared.logs import *  # noqa: F403
+from tests.shared.routing import *  # noqa: F403
+from tests.support import data, hosts
+from tests.support.bare import Bare
+from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.long
+FIRST, SECOND = {"ansible_host": hosts.CONTROL_ADDRESS}, {"ansible_host": "172.29.77.13"}
+
+
+@pytest.fixture(scope="module")
+def topology(team):
+    second = Bare("control2", SECOND["ansible_host"])
+    team.group("airflow_control", {"control1": FIRST, "control2": SECOND})
+    team.set(airflow_broker_engine="rabbitmq")
+    team.deploy().succeeds()
+    yield
+    second.remove()
+
+
+def test_a_second_run_changes_nothing(topology, team):
+    assert team.deploy().succeeds().changed == set()
+    assert "control2 scheduler healthy" in team.status().succeeds().text
+
+
+def test_both_hosts_do_the_work(airflow):
+    queued_by = (
+        "SELECT DISTINCT job.hostname FROM task_instance JOIN job ON job.id = queued_by_job_id WHERE run_id IN %s"
+    )
+    runs = tuple(airflow.run("in_sequence").id for _ in range(4))
+    assert set(data.sql(queued_by % str(runs)).split()) == {"control1", "control2"}
+    for name in ("control1", "control2"):
+        assert "/execution/task-instances" in hosts.host(name).check_output("journalctl -u airflow@api-server -n 300")
+
+
+@pytest.mark.parametrize("name", ["control1", "control2"])
+def test_killing_a_scheduler_and_its_api_server_stops_nothing(airflow, markers, cluster, name):
+    markers.wait(held := airflow.trigger("held"), 2)
+    markers.wait(stream := airflow.trigger("stream", count=4), 2)
+    kill = "docker kill airflow-scheduler airflow-api-server; systemctl stop airflow@{scheduler,api-server}"
+    hosts.host(name).check_output("bash -c %s", kill)
+    try:
+        for run in (stream, airflow.trigger("held"), held):
+            markers.each_ran_once(run)
+        eventually(lambda: not cluster.pods(), "every pod to be gone")
+    finally:
+        hosts.host(name).check_output("systemctl start airflow@scheduler airflow@api-server")
+    eventually(lambda: hosts.listens((FIRST if name == "control1" else SECOND)["ansible_host"], 8080), "its API server")
+
+
+def test_a_migration_stops_both_and_runs_once(topology, team):
+    before = hosts.running("control2")["control2"]
+    data.pretend_an_older_schema()
+    assert team.deploy().succeeds().output.count("Migrate the database]") == 1
+    assert not set(before) & set(hosts.running("control2")["control2"])
+
+
+def test_a_control_host_leaves_only_when_told_to(airflow, team):
+    team.group("airflow_control", {"control1": FIRST})
+    team.deploy().fails("control2 was a control host")
+    team.group("airflow_control", {"control1": FIRST, "control2": SECOND | {"airflow_control_state": "absent"}})
+    team.deploy().succeeds()
+    assert hosts.running("control2") == {"control2": []}
+    assert hosts.host("control2").check_output("ls /etc/airflow-hybrid") == ""
+    team.group("airflow_control", {"control1": FIRST})
+    assert team.deploy().succeeds().changed == set()
+    airflow.run("hybrid_routing")

@@ -1,0 +1,96 @@
+"""A cluster that lends two namespaces, and a registry whose logins do not last."""
+
+import base64
+import json
+
+import pytest
+import yaml
+from kubernetes import client
+
+from lab.machine import LOCAL
+from tests.support import hosts
+from tests.support.pods import Cluster
+from tests.support.theirs import ADDRESS, Theirs
+
+pytestmark = pytest.mark.long
+TASKS, RELEASE = "lent-tasks", "lent"
+REGISTRY = f"{ADDRESS}:5443"
+IDENTITY = {"eks.amazonaws.com/role-arn": "arn:aws:iam::123456789012:role/tasks"}
+
+
+@pytest.fixture(scope="module")
+def guest(team, cluster):
+    """A kubeconfig with Kubernetes' role `admin` in two namespaces, and nothing else."""
+    role = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "admin"}
+    subject = {"kind": "ServiceAccount", "name": "guest", "namespace": RELEASE}
+    for name in (TASKS, RELEASE):
+        cluster.core.create_namespace({"metadata": {"name": name}})
+        binding = {"metadata": {"name": "guest"}, "roleRef": role, "subjects": [subject]}
+        client.RbacAuthorizationV1Api(cluster.api).create_namespaced_role_binding(name, binding)
+    cluster.core.create_namespaced_service_account(RELEASE, {"metadata": {"name": "guest"}})
+    token = cluster.core.create_namespaced_service_account_token("guest", RELEASE, {"spec": {"audiences": []}})
+    config = yaml.safe_load((LOCAL / "kubeconfig").read_text())
+    config["users"][0]["user"] = {"token": token.status.token}
+    (team.folder / "kubeconfig").write_text(yaml.safe_dump(config))
+    team.set(airflow_kubeconfig="../kubeconfig", airflow_kubernetes_namespace=TASKS)
+    yield
+    for name in (TASKS, RELEASE):
+        cluster.core.delete_namespace(name)
+
+
+@pytest.fixture(scope="module")
+def topology(team, guest):
+    team.deploy().fails("may not create namespaces")
+    team.set(
+        airflow_kubernetes_create_namespaces=False,
+        airflow_kubernetes_release_namespace=RELEASE,
+        airflow_kubernetes_account_annotations=IDENTITY,
+    )
+    rule = f"FORWARD --destination {hosts.CONTROL_ADDRESS} --protocol tcp --dport 8443 --jump REJECT"
+    hosts.host("k8s1").check_output(f"iptables --insert {rule}")
+    try:
+        team.deploy().fails(f"A pod cannot reach https://{hosts.CONTROL_ADDRESS}:8443", "airflow_address")
+    finally:
+        hosts.host("k8s1").check_output(f"iptables --delete {rule}")
+    team.deploy().succeeds()
+
+
+def test_task_pods_run_in_the_lent_namespace_with_their_identity(airflow, team):
+    with (lent := Cluster(TASKS)).recording() as pods:
+        task = airflow.run("hybrid_routing").task("on_pod").logs("Running on")
+    account = lent.core.read_namespaced_service_account(pods[task.hostname].spec.service_account_name, TASKS)
+    assert IDENTITY.items() <= account.metadata.annotations.items()
+    assert team.deploy().succeeds().changed == set()
+
+
+def issue(theirs, password):
+    """A new login ends the last. Hosts get it from a credential helper."""
+    theirs.registry(password)
+    helper = f"#!/bin/sh\necho '{json.dumps({'Username': 'token', 'Secret': password})}'\n"
+    for name in ("control1", "worker1", "worker2"):
+        hosts.put(name, "/usr/local/bin/docker-credential-lab", helper, mode=755)
+        hosts.put(name, f"/etc/docker/certs.d/{REGISTRY}/ca.crt", theirs.ca)
+
+
+def give_the_node_an_identity(theirs, password):
+    login = base64.b64encode(f"token:{password}".encode()).decode()
+    hosts.put("k8s1", "/etc/containerd/theirs.crt", theirs.ca)
+    settings = f'ca = "/etc/containerd/theirs.crt"\nheader = {{authorization = "Basic {login}"}}\n'
+    hosts.put("k8s1", f"/etc/containerd/certs.d/{REGISTRY}/hosts.toml", f'[host."https://{REGISTRY}"]\n{settings}')
+
+
+def test_a_registry_with_a_credential_helper(airflow, team, cluster):
+    theirs = Theirs()
+    try:
+        issue(theirs, "first")
+        team.set(airflow_image_repository=f"{REGISTRY}/team/airflow", airflow_registry_credential_helper="lab")
+        team.deploy().fails("The node k8s1 cannot pull the image", "airflow_image_repository")
+
+        issue(theirs, "second")
+        give_the_node_an_identity(theirs, "second")
+        team.change_code()
+        team.deploy().succeeds()
+        assert hosts.kept("record")["current"]["image"].startswith(REGISTRY)
+        airflow.run("hybrid_routing")
+    finally:
+        theirs.remove()
