@@ -108,7 +108,8 @@ def test_yaml_with_child_groups_and_loose_values_gives_the_plan_of_the_ini(tmp_p
     (tmp_path / "hosts.ini").write_text(GOOD)
     (tmp_path / "hosts.yml").write_text(
         "\ufeffall: {vars: {ansible_host: 127.0.0.1, airflow_cluster_name: db1, airflow_broker_engine: Redis}}\n"
-        "airflow_control: {hosts: {control1: }}\nairflow_database: {hosts: {db1: }}\nairflow_broker: {hosts: {broker1: }}\n"
+        "airflow_control: {hosts: {control1: }}\nairflow_database: {hosts: {db1: }}\n"
+        "airflow_broker: {hosts: {broker1: }}\n"
         "airflow_workers: {children: {small: {hosts: {'worker[1:2]': }, vars: {airflow_worker_concurrency: '3'}}}}\n",
         newline="\r\n",
     )
