@@ -99,6 +99,9 @@ def main() -> None:
         "docker": bool(shutil.which("dockerd")),
         "packages": installed(host),
         "brokers": {name: pem for name, pem in BROKERS.items() if Path(pem).exists()},
+        "trusts": {
+            str(file.parent): file.read_text(errors="replace") for file in Path("/etc").glob("*/certs.d/*/ca.crt")
+        },
         "owner": json.loads(owner.read_bytes()) if owner.exists() else None,
         "has_database": has_database(host),
         "secrets": digest(STATE / "secrets.json"),

@@ -101,8 +101,10 @@ class Kubernetes:
         return f"airflow-hybrid/plan={fingerprint(files, values)}"
 
     def is_current(self, namespace: str, values: Json) -> bool:
-        listed = self._helm(namespace, "list", "--deployed", "--short", f"--selector={self._label(values)}")
-        return bool(listed.strip() and self._get("namespace", values["tasks"]["namespace"]) and self._token(namespace))
+        """Helm keeps each revision as a Secret, with the release's labels."""
+        ours = f"owner=helm,name={HELM_RELEASE},status=deployed,{self._label(values)}"
+        listed = (self._get("namespaced_secret", namespace, verb="list", label_selector=ours) or {}).get("items")
+        return bool(listed and self._get("namespace", values["tasks"]["namespace"]) and self._token(namespace))
 
     def install(self, namespace: str, values: Json) -> None:
         self._helm(

@@ -4,7 +4,8 @@
     path: "{{ item }}"
     state: directory
     mode: "0755"
-  loop: "{{ host_plan.registry_trust + (['/var/lib/airflow-hybrid'] if host_plan.owned else []) }}"
+  loop: "{{ host_plan.registry_trust + (['/var/lib/airflow-hybrid'] if host_plan.owned and not plan_survey.host.owner else []) }}"
+  when: item not in plan_survey.host.trusts
 
 # Before anything uses them, so that an interrupted run finds the same ones again.
 - name: Keep a new cluster's secrets
@@ -34,6 +35,7 @@
     dest: "{{ item }}/ca.crt"
     mode: "0644"
   loop: "{{ host_plan.registry_trust }}"
+  when: plan_survey.host.trusts.get(item) != plan_site.secrets.ca.certificate
 
 - name: Run Docker
   airflow_hybrid.cluster.service:
