@@ -10,7 +10,7 @@
   become: true
   tasks:
     - name: Make a backup and fetch it
-      ansible.builtin.import_role:
+      ansible.builtin.include_role:
         name: airflow_hybrid.cluster.backup
         tasks_from: fetch
       when: inventory_hostname == plan_input.inventory.backups

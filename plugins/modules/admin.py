@@ -34,10 +34,10 @@ def main() -> None:
     command, given = host.params["command"], host.params["container"]
     if host.check_mode and command != "status":
         host.finish(changed=command in WRITES)
-    if host.params["logins"]:
-        Docker(host).pull(given["image"])
-        if not host.params["arguments"].get("services"):
-            host.finish(changed=False)
+    pulled = bool(host.params["logins"]) and Docker(host).pull(given["image"])
+    # With only the registry to try, the image may be of a release that lacks this command.
+    if command == "logins" and not host.params["arguments"]["services"]:
+        host.finish(changed=pulled)
     words = ("airflow" if command == "rotate-fernet-key" else "admin", command)
     with tempfile.TemporaryDirectory() as private:
         if given:
@@ -56,7 +56,7 @@ def main() -> None:
     said = json.loads(answer) if words[0] == "admin" else {}
     if problems := said.get("problems"):
         host.fail("\n".join(problems))
-    host.finish(changed=command in WRITES, answer=said)
+    host.finish(changed=pulled or command in WRITES, answer=said)
 
 
 if __name__ == "__main__":

@@ -127,7 +127,11 @@ def test_a_migration_is_backed_up_and_their_rabbitmq_takes_over(airflow, team):
 
 def test_the_data_moves_back_to_a_database_host(airflow, team, markers):
     run = airflow.run("templated")
-    hosts.host("control1").check_output("systemctl start airflow-backup")
+    hosts.command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key := team.folder.parent / "key").succeeds()
+    recipient = key.with_suffix(".pub").read_text().strip()
+    assert (
+        "-fetched.tar.age" in team.play("playbooks/backup.yml", airflow_backup_recipients=[recipient]).succeeds().text
+    )
     data.replace("db1", "broker1")
     team.group("airflow_database", {"db1": {"ansible_host": "172.29.77.11"}})
     team.group("airflow_broker", {"broker1": {"ansible_host": "172.29.77.12"}})
