@@ -14,6 +14,10 @@ SINGLE_HOSTS = ("control", "database", "broker")
 def owners(inventory: Inventory, facts: dict[str, Json | None], owner: Json | None) -> Iterator[str]:
     """`owner` is the name and id of the cluster whose secrets the control host holds."""
     control, name = inventory["groups"]["control"][0], inventory["cluster"]["cluster_name"]
+    for host in inventory["groups"]["peers"]:
+        if "dag-processor" in (facts.get(host) or {}).get("containers", {}):
+            yield f"{host} has the logs, the registry and the record, so it must be the first host of airflow_control."
+            return
     if owner and owner["name"] != name:
         yield (
             f'{control} belongs to the cluster "{owner["name"]}", and this inventory is for "{name}". '

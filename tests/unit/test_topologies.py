@@ -80,6 +80,8 @@ def test_a_control_host_that_is_away_or_unlisted_stops_a_release():
     assert list(guards.hosts(both, facts, paper.record, None)) == []
     (away,) = guards.hosts(both, facts | {"control2": None}, paper.record, None)
     assert away.startswith("control2 cannot be reached")
+    (reordered,) = guards.owners(both, facts | {"control2": FACTS | {"containers": {"dag-processor": {}}}}, None)
+    assert "must be the first host" in reordered
     (unlisted,) = guards.hosts(parse(), facts, paper.record, None)
     assert unlisted.startswith("control2 was a control host")
     assert list(guards.hosts(parse(airflow_force=True), facts, paper.record, None)) == []
