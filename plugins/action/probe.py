@@ -4,16 +4,22 @@ import json
 from typing import Any
 
 from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, refuse
+from ..plugin_utils.common import Json, PlanError, refuse
 
 
 class ActionModule(Action):
     def act(self, **arguments: Any) -> Json:
+        from kubernetes.client import ApiException
+        from urllib3.exceptions import HTTPError
+
         from ..plugin_utils import pod_probe
         from ..plugin_utils.kubernetes import Kubernetes
 
         if self._task.check_mode:
             return {"skipped": True}
         scheduler = json.loads(arguments["scheduler"]["files"]["settings.json"])
-        refuse(pod_probe.problems(Kubernetes(arguments["kubeconfig"]).core, scheduler, arguments["seconds"]))
+        try:
+            refuse(pod_probe.problems(Kubernetes(arguments["kubeconfig"]).core, scheduler, arguments["seconds"]))
+        except (ApiException, HTTPError) as error:
+            raise PlanError(f"The cluster of airflow_kubeconfig did not let a pod be tried: {error}") from None
         return {}
