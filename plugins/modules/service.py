@@ -73,6 +73,8 @@ def main() -> None:
     starts = not running or now != last
     if not host.check_mode:
         if starts:
+            # Debian 12's systemd does not notice a unit's first drop-in by itself.
+            host.run("systemctl", "daemon-reload")
             unit.control("reload" if running and host.params["reload"] else "restart")
         unit.await_ready(lambda: silence(host.params["listens"]), 120)
         if now != last:
