@@ -10,10 +10,10 @@ from tests.support.airflow import Airflow
 from tests.support.work import PASSWORD, store
 
 
-def log_in(folder):
-    secrets = hosts.kept("secrets")
+def log_in(folder, keeper="control1"):
+    secrets = hosts.kept("secrets", keeper)
     (folder / "ca.crt").write_text(secrets["ca"]["certificate"])
-    return Airflow(hosts.kept("record")["url"], secrets["passwords"]["admin"], folder / "ca.crt")
+    return Airflow(hosts.kept("record", keeper)["url"], secrets["passwords"]["admin"], folder / "ca.crt")
 
 
 def airflow_command(*words):

@@ -8,7 +8,6 @@ import yaml
 
 from lab.machine import CHECKOUT, run
 from tests.support import hosts
-from tests.support.airflow import Airflow
 from tests.support.bare import Bare
 
 NAME, ADDRESS = "solo", "172.29.77.31"
@@ -16,9 +15,8 @@ LAB = yaml.safe_load((CHECKOUT / "inventories/lab/group_vars/all.yml").read_text
 
 
 class Solo(Bare):
-    def __init__(self, folder):
+    def __init__(self):
         super().__init__(NAME, ADDRESS)
-        self._folder = folder
         self.install("ansible-core", "git")
         self.host.check_output("useradd --create-home --gid=users operator && mkdir /home/operator/checkout")
         self.write("/etc/sudoers.d/operator", "operator ALL=(ALL) NOPASSWD: ALL\n")
@@ -49,8 +47,3 @@ class Solo(Bare):
             *("docker", "exec", "--user=operator", "--workdir=/home/operator/checkout", "--env=LANG=C.UTF-8"),
             *(self.container, "ansible-playbook", "-i", "inventories/single-node", "-i", "/srv/added.yml", playbook),
         )
-
-    def log_in(self):
-        secrets = hosts.kept("secrets", NAME)
-        (self._folder / "ca.crt").write_text(secrets["ca"]["certificate"])
-        return Airflow(f"https://{ADDRESS}", secrets["passwords"]["admin"], self._folder / "ca.crt")

@@ -36,5 +36,6 @@ def secrets(topology):
 
 
 @pytest.fixture(scope="module")
-def ca_file(airflow):
-    return airflow.ca_file
+def ca_file(secrets, tmp_path_factory):
+    (file := tmp_path_factory.mktemp("ca") / "ca.crt").write_text(secrets["ca"]["certificate"])
+    return str(file)

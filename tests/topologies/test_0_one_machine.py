@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from tests.support import data
 from tests.support.solo import NAME, Solo
 from tests.support.waiting import eventually
 
@@ -12,8 +13,8 @@ EXAMPLES = "/home/operator/checkout/examples/without-pods"
 
 
 @pytest.fixture(scope="module")
-def solo(tmp_path_factory):
-    machine = Solo(tmp_path_factory.mktemp("solo"))
+def solo():
+    machine = Solo()
     tests = "/home/operator/checkout/tests"
     machine.host.check_output(f"cp -r {tests}/team-dags/load.py {tests}/dags/helpers {EXAMPLES}")
     machine.play().succeeds()
@@ -22,8 +23,8 @@ def solo(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def airflow(solo):
-    return solo.log_in()
+def airflow(solo, tmp_path_factory):
+    return data.log_in(tmp_path_factory.mktemp("solo"), NAME)
 
 
 @pytest.fixture(scope="module")

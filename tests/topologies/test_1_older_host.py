@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.support import hosts
-from tests.support.airflow import Airflow
+from tests.support import data
 from tests.support.bare import Bare
 from tests.support.team import Team
 
@@ -50,8 +49,8 @@ def test_celery_runs_alone(team, markers, tmp_path, engine):
     assert team.play("site.yml").succeeds().changed == set()
     team.status().succeeds()
 
-    secrets = hosts.kept("secrets", "older")
-    (tmp_path / "ca.crt").write_text(secrets["ca"]["certificate"])
-    run = Airflow(f"https://{SERVICES}", secrets["passwords"]["admin"], tmp_path / "ca.crt").trigger("wide", count=1)
+    airflow = data.log_in(tmp_path, "older")
+    assert airflow.url == f"https://{SERVICES}"
+    run = airflow.trigger("wide", count=1)
     markers.each_ran_once(run)
     run.task("hold").logs("before the hold", "after the hold")

@@ -67,12 +67,6 @@ def airflow(topology, team, secrets):
     return Airflow(URL, secrets["passwords"]["admin"], team.folder / "ca.crt")
 
 
-@pytest.fixture(scope="module")
-def ca_file(secrets, tmp_path_factory):
-    (file := tmp_path_factory.mktemp("ca") / "ca.crt").write_text(secrets["ca"]["certificate"])
-    return str(file)
-
-
 def test_a_closed_port_is_named_before_anything_changes(team, moving):
     outcome = team.deploy(airflow_results_url=f"postgresql://results@{ADDRESS}:5999/results")
     assert outcome.fails("worker1", f"cannot reach {ADDRESS}:5999, of airflow_results_url").changed == set()
