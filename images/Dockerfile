@@ -1,9 +1,11 @@
-# Four images, each built on the last and pushed under a hash of its inputs. A bake names the ones
+# Images that are each built on the last, and pushed under a hash of their inputs. A bake names the ones
 # that already exist, so a change of DAGs moves no package, on any machine.
 ARG BASE
 ARG AIRFLOW=airflow
 ARG PACKAGES=packages
 ARG RUNTIME=runtime
+# Only an extra image has this stage.
+ARG EXTRA=${RUNTIME}
 
 FROM ${BASE} AS system
 # Changing this text fetches Debian's updates again.
@@ -13,7 +15,7 @@ RUN export DEBIAN_FRONTEND=noninteractive \
  && apt-get update \
  && apt-get upgrade --yes \
  && apt-get install --yes --no-install-recommends \
-      ca-certificates catatonit git netbase openssh-client python3 python3-venv \
+      ca-certificates catatonit git netbase openssh-client python3 python3-ldap python3-mysqldb python3-venv \
  && apt-get distclean \
  && useradd --uid 50000 --user-group --create-home --no-log-init airflow \
  && install --directory --owner airflow --group airflow /var/spool/airflow /run/airflow
@@ -33,17 +35,19 @@ ENV VIRTUAL_ENV=/opt/venv \
     LANG=C.UTF-8 \
     PYTHONUNBUFFERED=1
 COPY requirements.txt /opt/airflow/airflow.lock
-# Where no airflow.cfg exists, Airflow writes one with fresh keys.
+# Where no airflow.cfg exists, Airflow writes one with fresh keys. Debian's Python packages come last on the path:
+# they stand in for those that would need a compiler.
 RUN --mount=from=installer,source=/installer,target=/installer \
     --mount=type=secret,id=ca --mount=type=secret,id=index \
     python3 -m venv --without-pip /opt/venv \
  && /installer/with-index uv pip install --quiet --require-hashes --requirement /opt/airflow/airflow.lock \
+ && echo /usr/lib/python3/dist-packages > /opt/venv/lib/python3.13/site-packages/debian.pth \
  && touch /opt/airflow/airflow.cfg /opt/airflow/webserver_config.py
 
 FROM ${AIRFLOW} AS packages
 RUN --mount=from=installer,source=/installer,target=/installer --mount=source=user,target=/user \
     --mount=type=secret,id=ca --mount=type=secret,id=index \
-    /installer/with-index sh /user/add-packages
+    /installer/with-index sh /user/add-packages locked.txt
 
 FROM ${PACKAGES} AS runtime
 RUN --mount=from=installer,source=/installer,target=/installer --mount=source=runtime,target=/runtime \
@@ -55,5 +59,13 @@ USER 50000:50000
 WORKDIR /home/airflow
 ENTRYPOINT ["catatonit", "--", "airflow-hybrid"]
 
-FROM ${RUNTIME} AS release
+FROM ${RUNTIME} AS extra
+USER root
+RUN --mount=from=installer,source=/installer,target=/installer --mount=source=extra,target=/user \
+    --mount=type=secret,id=ca --mount=type=secret,id=index --mount=type=tmpfs,target=/tmp \
+    /installer/with-index uv pip list --format=freeze > /tmp/shared.txt \
+ && /installer/with-index sh /user/add-packages /tmp/shared.txt
+USER 50000:50000
+
+FROM ${EXTRA} AS release
 COPY code/ /opt/airflow/

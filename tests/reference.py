@@ -18,6 +18,13 @@ A variable marked *host* may differ by host or group. Set the others once, for `
 A relative path starts at the folder of the inventory that names the control host.
 A near miss of one of these names stops the run. Other names, such as `airflow_team`, are yours.
 """
+ALERTS_HEAD = """# Alerts
+
+<!-- `make docs` writes this page from charts/airflow-hybrid/alerts.yaml. -->
+
+| Alert | When | For | What to do |
+|---|---|---|---|
+"""
 VALUES_HEAD = """# Chart values
 
 <!-- `make docs` writes this page from charts/airflow-hybrid/values.yaml. -->
@@ -55,6 +62,15 @@ def values():
     return VALUES_HEAD + "".join(rows)
 
 
+def alerts():
+    (group,) = yaml.safe_load((CHECKOUT / "charts/airflow-hybrid/alerts.yaml").read_text())["groups"]
+    lines = [ALERTS_HEAD]
+    for rule in group["rules"]:
+        when = re.sub(r"\{\{ \$labels.(\w+) \}\}", lambda label: label[1].upper(), rule["annotations"]["summary"])
+        lines.append(f"| `{rule['alert']}` | {when} | {rule['for']} | {rule['annotations']['runbook']} |\n")
+    return "".join(lines)
+
+
 def image():
     """What the chart must know of the images."""
     managed = sorted(".".join(option) for option in settings.MANAGED)
@@ -62,7 +78,12 @@ def image():
     return json.dumps(facts, indent=2) + "\n"
 
 
-FILES = {"docs/variables.md": variables, "docs/values.md": values, "charts/airflow-hybrid/image.json": image}
+FILES = {
+    "docs/variables.md": variables,
+    "docs/values.md": values,
+    "docs/alerts.md": alerts,
+    "charts/airflow-hybrid/image.json": image,
+}
 
 if __name__ == "__main__":
     for name, content in FILES.items():

@@ -22,6 +22,32 @@ controlConfig: {}
 # Environment for the control components alone. Tasks never see it.
 controlEnv: {}
 
+# Airflow's objects, as docs/objects.md describes them. In these five, `webserverConfig` and `controlConfig`, any text can
+# be `{fromSecret: {name: SECRET, key: KEY}}`. Users are `{name: {roles, password, email, first_name, last_name}}`.
+users: {}
+# As `{name: {resource: [action]}}`.
+roles: {}
+# As `{id: URI}`, or `{id: {conn_type, host, port, schema, login, password, extra, description}}`.
+connections: {}
+# As `{key: value}`. A list or a mapping is stored as JSON.
+variables: {}
+# As `{name: slots}`, or `{name: {slots, description, include_deferred}}`.
+pools: {}
+# Take over an object of the same name that people made.
+takeOver: false
+# The settings of FAB's `webserver_config.py`, for LDAP or OAuth.
+webserverConfig: {}
+# DAGs from Git, as `{name: {url, ref, subdir, refresh_interval, connection, known_hosts, ca}}`. See docs/git.md.
+gitDags: {}
+
+metrics:
+  # Serve /metrics, for the bearer token in the key `metrics`.
+  enabled: false
+  # A ServiceMonitor and a PrometheusRule. They need the Prometheus Operator.
+  serviceMonitor: false
+  # The labels by which your Prometheus selects those two.
+  labels: {}
+
 timeouts:
   # Seconds that a task may run, and that a replaced worker has to finish it.
   longestTask: 604800
@@ -37,7 +63,7 @@ preload: []
 speedHooksOff: []
 
 # Existing Secrets in place of generated keys, as `{fernet: {name: SECRET, key: KEY}}`. The names are `fernet`, `admin`,
-# `jwt`, `session`, `database`, `results`, `scaler`, `broker`, `log-writer` and `log-reader`.
+# `jwt`, `session`, `database`, `results`, `scaler`, `broker`, `log-writer`, `log-reader` and `metrics`.
 secrets: {}
 
 # What every Airflow pod outside the task namespace gets. Each `pod` below takes the same keys, and is merged over this:
@@ -134,6 +160,12 @@ tasks:
   resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
   # Like `pod` above, but not merged with it. What it names must be in the task namespace.
   pod: {}
+
+podOperator:
+  # Where KubernetesPodOperator may run pods, through the Connection `kubernetes_default`. By default nowhere.
+  namespace: ""
+  # Turn this off for a namespace that exists.
+  createNamespace: true
 
 ingress:
   # An Ingress for `url`.

@@ -6,34 +6,55 @@ from typing import Any
 
 from ..plugin_utils import context
 from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, refuse
+from ..plugin_utils.common import Json, PlanError, refuse
 
 
 class ActionModule(Action):
     _requires_connection = True
 
     def act(self, **arguments: Any) -> Json:
-        cluster = arguments["cluster"]
-        logins = arguments["logins"]
+        self._cluster, self._logins = arguments["cluster"], arguments["logins"]
+        self._repository = arguments["repository"]
         if arguments.get("image"):
-            return self._module(image=arguments["image"], logins=logins)
-        if not arguments["repository"]:
+            return self._module("bake", image=arguments["image"])
+        if not self._repository:
             refuse(["Set airflow_image_repository to where the image goes, such as registry.example.com/team/airflow."])
-        files = context.services(arguments["refresh"]) if arguments.get("services") else context.gather(cluster)
-        wanted = {"repository": arguments["repository"], "tags": list(files.tags.values()), "logins": logins}
-        result = self._module(**wanted)
-        if result.get("failed") or result["image"] or self._task.check_mode:
-            return result
+        services = arguments.get("services")
+        files, extras = (context.services(arguments["refresh"]), {}) if services else context.gather(self._cluster)
+        result = self._find(files)
+        if not result["image"]:
+            if not services:
+                self.say("Baking the image. A first bake takes a few minutes, and a change of DAGs a few seconds.")
+            result = self._build(files.naming(self._digests(extras)) if extras else files)
+        # So that they are kept as long as this image is.
+        architecture = result["tags"][-1].rpartition("-")[2]
+        more = {tag.replace("ARCHITECTURE", architecture) for it in extras.values() for tag in it.tags.values()}
+        more = {f"{self._repository}:{tag}" for tag in more} - set(result["tags"])
+        return result | {"tags": [*sorted(more), *result["tags"]]}
 
-        if not arguments.get("services"):
-            self.say("Baking the image. A first bake takes a few minutes, and a change of DAGs a few seconds.")
+    def _digests(self, extras: dict[str, context.Context]) -> dict[str, str]:
+        """The shared image names the extra ones by digest, so they are pushed first."""
+        digests = {}
+        for name, files in extras.items():
+            try:
+                image = self._find(files)["image"] or self._module("push", tags=self._build(files)["tags"])["image"]
+            except PlanError as error:
+                raise PlanError(f"For the extra image {name}: {error}") from None
+            digests[name] = image.partition("@")[2]
+        return digests
+
+    def _find(self, files: context.Context, **more: object) -> Json:
+        return self._module("bake", repository=self._repository, tags=list(files.tags.values()), **more)
+
+    def _build(self, files: context.Context) -> Json:
+        cluster = self._cluster
         remote = self._connection._shell.join_path(self._make_tmp_path(), "context.tar.gz")
         with tempfile.TemporaryDirectory() as folder:
             files.write(archive := Path(folder, "context.tar.gz"))
             self._transfer_file(str(archive), remote)
         try:
-            return self._module(
-                **wanted,
+            return self._find(
+                files,
                 context=remote,
                 base=cluster["base_image"],
                 refresh=cluster["image_refresh"],
@@ -45,6 +66,7 @@ class ActionModule(Action):
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
 
-    def _module(self, **arguments: object) -> Json:
-        result: Json = self._execute_module("airflow_hybrid.cluster.bake", arguments, task_vars=self.variables)
+    def _module(self, name: str, **arguments: object) -> Json:
+        if (result := self.module(name, logins=self._logins, **arguments)).get("failed"):
+            raise PlanError(result["msg"])
         return result

@@ -1,4 +1,4 @@
-"""Install the chart where it differs from the plan, and return the files that the scheduler needs to use it.
+"""Install the chart where it differs from the plan, and return the logins that it makes.
 
 kubernetes.core.helm cannot drive Helm 4 in the Ansible release that Python 3.11 gets.
 """
@@ -17,4 +17,9 @@ class ActionModule(Action):
         changed = not cluster.is_current(namespace, values)
         if changed and not self._task.check_mode:
             cluster.install(namespace, values)
-        return {"changed": changed, "scheduler_files": {"kubeconfig": cluster.scheduler_kubeconfig(namespace)}}
+        own = values["podOperator"]["namespace"]
+        return {
+            "changed": changed,
+            "scheduler_files": {"kubeconfig": cluster.scheduler_kubeconfig(namespace)},
+            "pod_operator": cluster.pod_operator(namespace, own) if own else None,
+        }

@@ -29,8 +29,7 @@ class ActionModule(Action):
         return {"report": report | {"errors": []}}
 
     def _parse(self, container: Container, *, skip: bool) -> Json:
-        arguments = {"command": "gate", "container": container}
-        result = self._execute_module("airflow_hybrid.cluster.admin", arguments, task_vars=self.variables)
+        result = self.module("admin", command="gate", container=container)
         if result.get("failed") and not skip:
             raise PlanError(result["msg"])
         report: Json = result.get("answer", gate.NO_REPORT)

@@ -30,7 +30,7 @@ class ActionModule(Action):
             "holder": f"{getpass.getuser()} on {socket.gethostname()}, since {datetime.now(UTC):%F %T} UTC",
             "life": LIFE,
         }
-        result: Json = self._execute_module("airflow_hybrid.cluster.lease", arguments, task_vars=self.variables)
+        result = self.module("lease", **arguments)
         if result.get("taken") and not os.fork():
             self._keep(result["path"], playbook)
         return result

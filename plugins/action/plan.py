@@ -1,6 +1,7 @@
 """Make the plan for this run, or refuse the run."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from ..plugin_utils import (
@@ -66,6 +67,7 @@ class ActionModule(Action):
             "needs_backup": backs_up and any(known and not known["backups"] for known in keepers),
             "new_engine": new_engine,
             "logins_to_try": guards.logins_to_try(made, recorded, cluster) if purpose == "deploy" else None,
+            "index_to_try": None if recorded["current"] else _index(cluster),
             "components": [
                 (host, name)
                 for host in (made["control"], *made["peers"])
@@ -83,3 +85,15 @@ class ActionModule(Action):
             "registry_users": credentials.htpasswd(kept, "registry-push", "registry-pull"),
             "log_users": credentials.htpasswd(kept, "log-writer", "log-reader", "backup"),
         }
+
+
+def _index(cluster: Json) -> Json | None:
+    """Once a cluster runs, the bake is the first to change anything, and finds such faults itself."""
+    if cluster["image"] or not cluster["package_index"]:
+        return None
+    return {
+        "url": cluster["package_index"],
+        "proxy": cluster["package_proxy"],
+        "no_proxy": cluster["package_no_proxy"],
+        "ca": Path(cluster["package_ca_file"]).read_text("ascii", "ignore") if cluster["package_ca_file"] else None,
+    }

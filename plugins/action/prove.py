@@ -15,9 +15,7 @@ class ActionModule(Action):
         if not (arguments["unproved"] or started) or self._task.check_mode:
             return {"skipped": True}
         question = {"targets": arguments["targets"], "seconds": arguments["seconds"]}
-        result: Json = self._execute_module(
-            "airflow_hybrid.cluster.admin", {"command": "prove", "arguments": question}, task_vars=self.variables
-        )
+        result = self.module("admin", command="prove", arguments=question)
         refuse([f"The proof run failed.\n{result['msg']}"] if result.get("failed") else [])
         self.say("\n".join(result["answer"]["proved"]))
         return {"changed": True}

@@ -21,8 +21,8 @@ class ActionModule(Action):
         stored, copy, file = arguments["stored"], arguments["copy"], arguments["file"]
         if not file:
             return {"stored": backups.restored(stored, copy, with_database=False), "dump": None}
-        folder = Path(constants.DEFAULT_LOCAL_TMP)
-        identities = list(filter(None, [arguments["inventory"]["cluster"]["backup_identity"]]))
+        cluster, folder = arguments["inventory"]["cluster"], Path(constants.DEFAULT_LOCAL_TMP)
+        identities = list(filter(None, [cluster["backup_identity"]]))
         if key := (stored["secrets"] or copy["secrets"] or {}).get("backup_key"):
             (folder / "backup.key").write_text(key["private"])
             identities.append(str(folder / "backup.key"))
@@ -33,6 +33,9 @@ class ActionModule(Action):
         # Where only the control host was lost, the other hosts still use the secrets of the copy.
         stored["secrets"] = stored["secrets"] or copy["secrets"]
         with_database = arguments["with_database"]
+        made_on, loads_into = (it.get("engine", "postgresql") for it in (manifest, cluster["database_url"] or {}))
+        if with_database and made_on != loads_into:
+            raise PlanError(f"The backup is of {made_on}, and cannot be loaded into {loads_into}. Nothing was changed.")
         state = backups.restored(stored, {"secrets": secrets, "record": record}, with_database=with_database)
         return {"stored": state, "dump": str(folder / "database.dump") if with_database else None}
 

@@ -51,7 +51,7 @@ class Container:
         return Unit(self.host, f"airflow-worker@{self.generation}" if self.generation else f"airflow@{self.name}")
 
     def variables(self) -> dict[str, str]:
-        return dict(line.split("=", 1) for line in (self.folder / "unit.env").read_text().splitlines())
+        return dict(line.split("=", 1) for line in (self.folder / "unit.env").read_text("utf-8").splitlines())
 
     def running(self) -> Json | None:
         found = Docker(self.host).inspect("container", f"airflow-{self.name}")

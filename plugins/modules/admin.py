@@ -15,11 +15,15 @@ import json
 import tempfile
 from pathlib import Path
 
-from ..module_utils.container import CONTAINER, Container, fill
+from ..module_utils.container import CONTAINER, Container, fill, on_host
 from ..module_utils.docker import LOGINS, Docker
 from ..module_utils.host import Host, tail
 
 WRITES = {"prepare", "prove", "hold", "resume", "rotate-fernet-key"}
+
+
+def runs(host: Host, image: str) -> bool:
+    return any(it.variables()["IMAGE"] == image for it in on_host(host, "scheduler"))
 
 
 def main() -> None:
@@ -32,7 +36,7 @@ def main() -> None:
         }
     )
     command, given = host.params["command"], host.params["container"]
-    if host.check_mode and command != "status":
+    if host.check_mode and not (command == "status" or (command == "sync" and runs(host, given["image"]))):
         host.finish(changed=command in WRITES)
     pulled = bool(host.params["logins"]) and Docker(host).pull(given["image"])
     # With only the registry to try, the image may be of a release that lacks this command.

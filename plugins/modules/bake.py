@@ -54,7 +54,8 @@ def bootstrap(host: Host) -> str:
             )
         with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
             archive = Path(folder, "base.tar")
-            skipped = [f"--dpkgopt=path-exclude=/usr/share/{part}/*" for part in ("man", "info", "locale")]
+            skipped = [f"--dpkgopt=path-exclude=/usr/share/{part}/*" for part in ("doc", "man", "info", "locale")]
+            skipped.append("--dpkgopt=path-include=/usr/share/doc/*/copyright")
             host.run("mmdebstrap", "--variant=apt", *skipped, "trixie", archive, environ_update=proxy_variables(host))
             host.run("docker", "import", archive, name)
     return name

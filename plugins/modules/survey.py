@@ -34,6 +34,7 @@ PACKAGES = [
     "mmdebstrap",
     "postgresql",
     "postgresql-client",
+    "mariadb-client",
     "python3-psycopg2",
     "sudo",
     "acl",

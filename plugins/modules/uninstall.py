@@ -20,8 +20,8 @@ from ..module_utils.host import BROKERS, STATE, Host
 from ..module_utils.systemd import Unit
 
 UNITS = {
-    "control": ["airflow-log-guard", "docker-registry", "airflow-backup.timer"],
-    "database": ["airflow-backup.timer", "pgbouncer"],
+    "control": ["airflow-log-guard", "docker-registry", "airflow-backup.timer", "airflow-report"],
+    "database": ["airflow-backup.timer", "airflow-report", "pgbouncer"],
 }
 FILES = {
     "control": [
@@ -29,7 +29,9 @@ FILES = {
         *(f"/etc/nginx/{name}.pem" for name in ("airflow", "airflow-internal")),
         *(f"/etc/nginx/airflow-{name}.htpasswd" for name in ("logs", "registry")),
         "/etc/tmpfiles.d/airflow-logs.conf",
+        "/usr/local/sbin/airflow",
     ],
+    "peers": ["/usr/local/sbin/airflow"],
     "database": ["/etc/pgbouncer/airflow.pem", "/etc/pgbouncer/userlist.txt"],
     "broker": [*BROKERS.values(), "/etc/rabbitmq/airflow.json"],
 }
@@ -40,7 +42,7 @@ EVERYWHERE = [
     # By name: a unit such as airflow-scheduler.service is somebody else's.
     *(
         f"/etc/systemd/system/airflow{name}.service"
-        for name in ("@", "-worker@", "-worker-cleanup@", "-log-guard", "-backup")
+        for name in ("@", "-worker@", "-worker-cleanup@", "-log-guard", "-backup", "-report")
     ),
     "/etc/systemd/system/airflow-backup.timer",
     "/etc/systemd/system/airflow_workers.slice",

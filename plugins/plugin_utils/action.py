@@ -38,6 +38,10 @@ class Action(ActionBase):  # type: ignore[misc]
             self._task.no_log = False
             return {"failed": True, "msg": str(error)}
 
+    def module(self, name: str, /, **arguments: object) -> Json:
+        """Run one of this collection's modules on the task's host."""
+        return dict(self._execute_module(f"airflow_hybrid.cluster.{name}", arguments, task_vars=self.variables))
+
     def say(self, text: str) -> None:
         self._display.display(text)
 

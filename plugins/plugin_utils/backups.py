@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from . import record
-from .common import Json, PlanError
+from .common import Json, PlanError, metrics
 from .inventory import Inventory
 from .plan import Plan
 
@@ -11,17 +11,19 @@ FORMAT = 1
 
 
 def settings(plan: Plan, inventory: Inventory, kept: Json) -> Json:
-    """For roles/backup/files/backup.py."""
+    """For the programs in roles/backup/files."""
     cluster, theirs = inventory["cluster"], plan["external"].get("database")
-    copies = f"https://{plan['addresses']['control']}:{plan['ports']['internal']}/backup-copies/"
+    control = f"https://{plan['addresses']['control']}:{plan['ports']['internal']}"
+    reports = {"url": control + plan["path"] + metrics.REPORT_PATH, "password": kept["passwords"].get("reporter")}
     login = {name: cluster[f"backup_bucket_{name}"] for name in ("region", "key_id", "secret")}
     return {
         "keep": cluster["backup_keep"],
         "own_recipient": kept["backup_key"]["public"],
         "recipients": cluster["backup_recipients"],
-        "copies": copies if plan["control"] != plan["database"] else None,
+        "copies": f"{control}/backup-copies/" if plan["control"] != plan["database"] else None,
         "ca": kept["ca"]["certificate"],
         "password": kept["passwords"]["backup"],
+        "reports": reports if cluster["metrics_token"] else None,
         "bucket": cluster["backup_bucket"] and cluster["backup_bucket"] | login,
     } | (
         {"database": theirs | {"password": kept["passwords"]["database"], "ca": plan["services_ca"]}} if theirs else {}

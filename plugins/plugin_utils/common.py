@@ -4,7 +4,17 @@ import hashlib
 import json
 from collections.abc import Iterable
 
-from ...images.runtime.src.airflow_hybrid import certificates, limits, roster, settings, speed, timeouts, versions
+from ...images.runtime.src.airflow_hybrid import (
+    certificates,
+    limits,
+    metrics,
+    roster,
+    settings,
+    speed,
+    timeouts,
+    versions,
+)
+from ...images.runtime.src.airflow_hybrid.kubeconfig import kubeconfig
 from ...images.runtime.src.airflow_hybrid.settings import Json
 
 __all__ = [
@@ -12,7 +22,9 @@ __all__ = [
     "PlanError",
     "certificates",
     "fingerprint",
+    "kubeconfig",
     "limits",
+    "metrics",
     "refuse",
     "roster",
     "settings",

@@ -4,13 +4,12 @@ import json
 from dataclasses import dataclass
 from typing import TypedDict
 
-from . import brokers, external
+from . import brokers, task_pods
 from .common import Json, fingerprint, settings
 from .plan import Plan
 from .record import Worker
 
 HELM_RELEASE = "airflow"
-POD_RESOURCES = {"requests": {"cpu": "250m", "memory": "512Mi"}, "limits": {"memory": "2Gi"}}
 CONTROL_SECRETS = ("database", "fernet", "jwt", "session")
 
 
@@ -55,8 +54,10 @@ class Containers:
                 "generation": generation,
                 "concurrency": worker["concurrency"],
                 "queues": worker["queues"],
+                **({"mounts": worker["mounts"], "devices": worker["devices"]} if "mounts" in worker else {}),
             }
-            return self._container({"worker": own | more, "celery": self._celery()}, "log-writer", "broker", "results")
+            secrets = "log-writer", "broker", "results", *self._reporter()
+            return self._container({"worker": own | more, "celery": self._celery()}, *secrets)
 
         generation = fingerprint(container(""))[:8]
         return generation, container(generation)
@@ -70,34 +71,44 @@ class Containers:
         # It listens for tasks that end, which takes a session of its own.
         if "database" not in self.plan["external"]:
             scheduler["database"] = self._database("airflow") | {"session_name": "airflow_session"}
-        secrets = ["log-writer", "log-reader"]
+        secrets = ["log-writer", "log-reader", *self._reporter()]
         if settings.CELERY in self.plan["executors"]:
             scheduler["celery"] = self._celery()
             secrets += ["broker", "results"]
         if kubernetes := self.plan["kubernetes"]:
+            pod, resources = task_pods.of_release(self.shared)
             scheduler["image"] = self.image
             scheduler["kubernetes"] = {
                 "namespace": kubernetes["namespace"],
                 "service_account": f"{HELM_RELEASE}-task",
                 "secret": self.task_secret(),
-                "memory_limit": POD_RESOURCES["limits"]["memory"],
+                "memory_limit": resources["limits"]["memory"],
+                **({"pod": pod} if pod else {}),
             }
         return {
             "api-server": self._api_server({"limits": pool}),
             "scheduler": self.with_database(scheduler, *secrets),
-            "triggerer": self.with_database({}, "log-writer"),
-            "dag-processor": self.with_database({"limits": per_dag}),
+            "triggerer": self.with_database({}, "log-writer", *self._reporter()),
+            "dag-processor": self.with_database({"limits": per_dag}, *self._reporter()),
         }
 
     def _api_server(self, content: Json) -> Container:
-        """Several of them are behind the first control host's nginx, and so speak TLS themselves."""
-        if not self.plan["peers"]:
-            return self.with_database(content, "log-reader")
-        gateway = {"FORWARDED_ALLOW_IPS": f"127.0.0.1,{self.plan['addresses']['control']}"}
-        env = gateway | self.shared["env"] | self.shared["control_env"]
-        container, pair = self.with_database(content | {"env": env}, "log-reader"), self.kept["certificates"]["api"]
-        container["files"]["server.pem"] = pair["key"] + pair["certificate"]
+        files = {}
+        # Several of them are behind the first control host's nginx, and so speak TLS themselves.
+        if self.plan["peers"]:
+            gateway = {"FORWARDED_ALLOW_IPS": f"127.0.0.1,{self.plan['addresses']['control']}"}
+            content = content | {"env": gateway | self.shared["env"] | self.shared["control_env"]}
+            pair = self.kept["certificates"]["api"]
+            files["server.pem"] = pair["key"] + pair["certificate"]
+        if self._reporter():
+            files["people.crt"] = self.plan["certificate"] or self.kept["certificates"]["control"]["certificate"]
+        container = self.with_database(content, "log-reader", *self._reporter())
+        container["files"] |= files
         return container
+
+    def _reporter(self) -> list[str]:
+        """The login for reports, where there are metrics."""
+        return ["reporter"] if self.shared["config"].get("hybrid", {}).get("metrics") else []
 
     def migration(self) -> Container:
         # A migration holds a lock for its session, so it goes through PgBouncer's session pool.
@@ -146,5 +157,5 @@ class Containers:
             secrets += tuple(bucket["secrets"][login] for login in secrets if bucket["key_ids"].get(login))
         files = {"settings.json": _dump(common | content), "ca.crt": self.kept["ca"]["certificate"]}
         if ca := self.plan["services_ca"]:
-            files[external.CA_NAME] = ca
+            files[settings.SERVICES_CA.name] = ca
         return Container(image=self.image, files=files | {name: available[name] for name in secrets})

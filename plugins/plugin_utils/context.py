@@ -2,11 +2,12 @@
 
 import hashlib
 import io
+import json
 import os
 import re
 import tarfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -16,6 +17,7 @@ from .common import Json, fingerprint, refuse
 
 IMAGES = Path(__file__).resolve().parents[2] / "images"
 MOST_BYTES = 1 << 30
+RELEASE = "code/release.json"
 LEFT_OUT = re.compile(
     r"\.(git|hg|svn|venv|tox|idea|vscode|terraform|lab|DS_Store|envrc|\w+_cache|ipynb_checkpoints)"
     r"|__pycache__|.*\.pyc|\.env(\..*)?|.*\.env"
@@ -29,12 +31,17 @@ class Context:
     stages: dict[str, Files]
     tags: dict[str, str]
 
+    def naming(self, extra_images: dict[str, str]) -> "Context":
+        """With the extra images' digests. Those follow from the same inputs, so the tag stays."""
+        said = json.loads(_read(self.stages["release"][RELEASE])) | {"extra_images": extra_images}
+        return replace(self, stages=self.stages | {"release": self.stages["release"] | {RELEASE: _json(said)}})
+
     def write(self, archive: Path) -> None:
         """Owners and times are left out, and modes are made alike, so that any checkout gives the same layers."""
         files = {name: content for stage in self.stages.values() for name, content in stage.items()}
         folders = {str(parent) for name in files for parent in Path(name).parents} - {"."}
         with tarfile.open(archive, "w:gz", compresslevel=1) as tar:
-            for name in sorted(folders | {"code", "code/dags", "code/plugins", "user/wheels"}):
+            for name in sorted(folders | {"code", "code/dags", "code/plugins", "user/wheels", "extra/wheels"}):
                 entry = tarfile.TarInfo(name)
                 entry.type, entry.mode = tarfile.DIRTYPE, 0o755
                 tar.addfile(entry)
@@ -44,19 +51,36 @@ class Context:
                 tar.addfile(entry, io.BytesIO(data))
 
 
-def gather(cluster: Json) -> Context:
+def gather(cluster: Json) -> tuple[Context, dict[str, Context]]:
+    """The shared image, and each extra one."""
     ours: Files = {name: IMAGES / name for name in ("Dockerfile", "dpkg.cfg", "uv.txt", "with-index")}
     stages: dict[str, Files] = {
         "airflow": ours | {"requirements.txt": _lock(cluster)},
         "packages": _packages(cluster),
         "runtime": _tree(IMAGES / "runtime", "runtime"),
-        "release": _tree(cluster["dags_dir"], "code/dags") | _tree(cluster["plugins_dir"], "code/plugins"),
     }
+    code = _tree(cluster["dags_dir"], "code/dags") | _tree(cluster["plugins_dir"], "code/plugins")
+    if cluster["local_settings_file"]:
+        code["code/config/airflow_local_settings.py"] = Path(cluster["local_settings_file"])
     tags, inputs = {}, fingerprint(cluster["base_image"], cluster["image_refresh"])
     for stage, files in stages.items():
         inputs = fingerprint(inputs, _contents(files))
         tags[stage] = f"{stage}-{inputs}-ARCHITECTURE"
-    return Context(stages, tags)
+    release = fingerprint(inputs, _contents(code), cluster["extra_images"])
+    code[RELEASE] = _json({"id": release, "extra_images": dict.fromkeys(cluster["extra_images"])})
+
+    extras = {}
+    for name, wanted in cluster["extra_images"].items():
+        files = _lists("extra", requirements=wanted.get("requirements", []), debian=wanted.get("system_packages", []))
+        own = fingerprint(inputs, _contents(files))
+        ids = {"extra": own, "release": fingerprint(release, own)}
+        own_tags = {stage: f"{stage}-{it}-ARCHITECTURE" for stage, it in ids.items()}
+        extras[name] = Context(stages | {"extra": files, "release": code}, tags | own_tags)
+    return Context(stages | {"release": code}, tags | {"release": f"release-{release}-ARCHITECTURE"}), extras
+
+
+def _json(content: Json) -> bytes:
+    return json.dumps(content, sort_keys=True).encode()
 
 
 def services(refresh: str = "") -> Context:
@@ -99,13 +123,15 @@ def _packages(cluster: Json) -> Files:
     if cluster["requirements_file"]:
         files["user/requirements-file.txt"] = Path(cluster["requirements_file"])
         wanted.append("--requirement requirements-file.txt")
-    lists = {
-        "requirements": wanted,
-        "debian": cluster["system_packages"],
-        "locked": [pin.strip() for pin, name in pins if name not in overridden],
+    locked = [pin.strip() for pin, name in pins if name not in overridden]
+    return files | _lists("user", requirements=wanted, debian=cluster["system_packages"], locked=locked)
+
+
+def _lists(folder: str, **lists: list[str]) -> Files:
+    files: Files = {
+        f"{folder}/{name}.txt": "".join(f"{it}\n" for it in lines).encode() for name, lines in lists.items()
     }
-    files |= {f"user/{name}.txt": "".join(f"{line}\n" for line in lines).encode() for name, lines in lists.items()}
-    return files | {"user/add-packages": IMAGES / "add-packages"}
+    return files | {f"{folder}/add-packages": IMAGES / "add-packages"}
 
 
 def _tree(folder: str | Path | None, place: str) -> Files:

@@ -35,6 +35,7 @@ PASSWORDS = {
     "registry-push": None,
     "registry-pull": None,
     "backup": None,
+    "reporter": None,
 }
 
 

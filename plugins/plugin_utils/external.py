@@ -6,9 +6,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 from . import parsers
 from .common import Json, settings
 
-CA_NAME = "services-ca.crt"
-PUBLIC_CAS = "/etc/ssl/certs/ca-certificates.crt"
-DATABASES = {"postgresql": 5432, "postgres": 5432}
+DATABASES = {"postgresql": 5432, "postgres": 5432, "mysql": 3306}
 BROKERS = {"rediss": 6379, "redis": 6379, "amqps": 5671, "amqp": 5672}
 LOG_LOGINS = ("writer", "reader")
 
@@ -29,12 +27,14 @@ def _url(value: object, ports: dict[str, int], like: str) -> tuple[str, Json, st
 
 
 def database_url(value: object) -> Json:
-    _, place, name, query = _url(value, DATABASES, like := "postgresql://USER@HOST:5432/DATABASE")
+    like = "postgresql://USER@HOST:5432/DATABASE or mysql://USER@HOST:3306/DATABASE"
+    scheme, place, name, query = _url(value, DATABASES, like)
     if not (name and place["user"]):
         raise ValueError(f"must name a user and a database, like {like}.")
     if query.keys() - {"sslmode"}:
         raise ValueError("takes only the option sslmode. A CA goes in airflow_services_ca_file.")
-    return place | {"name": name, "tls": query.get("sslmode") != ["disable"]}
+    engine = {"engine": scheme} if scheme == "mysql" else {}
+    return place | engine | {"name": name, "tls": query.get("sslmode") != ["disable"]}
 
 
 def broker_url(value: object) -> Json:
@@ -75,7 +75,7 @@ def problems(cluster: Json, groups: dict[str, list[str]], *, celery: bool) -> It
 
 def services(cluster: Json) -> Json:
     """Each as settings.json has it."""
-    ca = str(settings.FOLDER / CA_NAME) if cluster["services_ca_file"] else PUBLIC_CAS
+    ca = str(settings.SERVICES_CA) if cluster["services_ca_file"] else settings.PUBLIC_CAS
     given = {name: cluster[f"{name}_url"] for name in ("database", "results", "broker")}
     if bucket := cluster["log_bucket"]:
         given["logs"] = bucket | {
@@ -95,3 +95,10 @@ def doors(given: Json, groups: list[str]) -> dict[str, str]:
     if names and (logs := given.get("logs")):
         found["airflow_log_bucket"] = logs["endpoint"] + ":443" * (":" not in logs["endpoint"])
     return found
+
+
+def proxy_door(cluster: Json) -> dict[str, str]:
+    if not (proxy := cluster["package_proxy"]):
+        return {}
+    place = urlsplit(proxy).netloc.rpartition("@")[2]
+    return {"airflow_package_proxy": place if ":" in place else f"{place}:{443 if proxy.startswith('https') else 80}"}

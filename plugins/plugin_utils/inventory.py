@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TypedDict
 
-from . import external, parsers
+from . import external, parsers, task_pods
 from .common import Json, refuse, settings, timeouts
 from .variables import GROUPS, VARIABLES, near_miss
 
@@ -63,12 +63,18 @@ def parse(
 
 def _set_our_options(cluster: Json) -> Iterator[str]:
     """They travel as a section of the configuration, so that they belong to the release."""
-    names = (*timeouts.Patience._fields, "retention_days", "preload", "speed_hooks_off")
+    names = (*timeouts.Patience._fields, "retention_days", "preload", "speed_hooks_off", "git_dags", "metrics")
+    control_names = ("webserver_config", "metrics_token", "kubernetes_pod", "kubernetes_pod_resources")
     if "hybrid" in cluster["config"].keys() | cluster["control_config"].keys():
-        yield f"The section hybrid of airflow_config is ours. Set {', '.join(f'airflow_{name}' for name in names)}."
+        yield "The section hybrid of airflow_config is ours. Set airflow_longest_task and the like in its place."
         return
-    if given := {name: cluster[name] for name in names if cluster[name]}:
-        cluster["config"]["hybrid"] = given
+    values: Json = cluster | {"metrics": bool(cluster["metrics_token"])}
+    if settings.is_mysql(cluster["database_url"] or {}):
+        # That hook needs PostgreSQL's LISTEN.
+        values["speed_hooks_off"] = sorted({*values["speed_hooks_off"], "wake"})
+    for config, own in {"config": names, "control_config": control_names}.items():
+        if given := {name: values[name] for name in own if values[name]}:
+            cluster[config]["hybrid"] = given
     shared, control = cluster["config"], cluster["control_config"]
     merged = {name: shared.get(name, {}) | control.get(name, {}) for name in shared.keys() | control.keys()}
     for problem in (*timeouts.problems(shared), *timeouts.problems(merged)):
@@ -159,8 +165,13 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
     for host in inventory["hosts"]:
         if inventory["hosts"][host]["control_state"] == "absent" and host in groups["control"]:
             yield f"{host} is the first control host, and cannot be absent. playbooks/restore.yml replaces it."
-    if cluster["kubernetes_workers"] and not cluster["kubeconfig"]:
-        yield "airflow_kubernetes_workers needs a cluster. Set airflow_kubeconfig."
+    for name in ("kubernetes_workers", "kubernetes_operator_namespace"):
+        if cluster[name] and not cluster["kubeconfig"]:
+            yield f"airflow_{name} needs a cluster. Set airflow_kubeconfig."
+    if cluster["kubernetes_operator_namespace"] in task_pods.namespaces(cluster).values():
+        yield "Any task can make pods in airflow_kubernetes_operator_namespace, so it must be a namespace of its own."
+    if cluster["kubernetes_operator_namespace"] and "kubernetes_default" in cluster["connections"]:
+        yield "airflow_kubernetes_operator_namespace makes the Connection kubernetes_default. Give yours another id."
     if cluster["kubernetes_release_namespace"] == cluster["kubernetes_namespace"]:
         yield "A task can mount any Secret in its namespace, so airflow_kubernetes_release_namespace must be another."
     for one, other in PAIRS.items():
@@ -170,7 +181,7 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
         yield "Set airflow_registry_username or airflow_registry_credential_helper, and not both."
     if cluster["backup_bucket"] and not cluster["backup_recipients"]:
         yield "airflow_backup_bucket needs airflow_backup_recipients, or nobody could read it once the hosts are lost."
-    for name in ("env", "config", "control_env", "control_config"):
+    for name in ("env", "config", "control_env", "control_config", "git_dags", "webserver_config", "kubernetes_pod"):
         if len(settings.as_text(cluster[name])) > MOST_SETTINGS_BYTES:
             yield f"airflow_{name} is over {MOST_SETTINGS_BYTES} bytes. Put large content in a file beside the DAGs."
 

@@ -8,26 +8,29 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from kubernetes import client, config
-from urllib3.exceptions import HTTPError
 from yaml import YAMLError
 
-from .common import Json, PlanError, fingerprint, refuse
+from .common import Json, PlanError, fingerprint, kubeconfig, refuse
 from .containers import HELM_RELEASE
 
+try:
+    from kubernetes import client, config
+    from urllib3.exceptions import HTTPError
+except ImportError:
+    raise PlanError("airflow_kubeconfig needs the Python package kubernetes, installed beside Ansible.") from None
+
 CHART = Path(__file__).resolve().parents[2] / "charts/airflow-hybrid"
-TOKEN = f"{HELM_RELEASE}-scheduler"
 
 
 class Kubernetes:
-    def __init__(self, kubeconfig: str) -> None:
-        self._kubeconfig = kubeconfig
+    def __init__(self, file: str) -> None:
+        self._kubeconfig = file
         try:
-            self._api = config.new_client_from_config(kubeconfig, persist_config=False)
+            self._api = config.new_client_from_config(file, persist_config=False)
         except (config.ConfigException, YAMLError) as error:
             # A YAML error would quote the file, keys and all.
             why = "it is not YAML" if isinstance(error, YAMLError) else error
-            raise PlanError(f"airflow_kubeconfig, {kubeconfig}, cannot be used: {why}") from None
+            raise PlanError(f"airflow_kubeconfig, {file}, cannot be used: {why}") from None
         self.core = client.CoreV1Api(self._api)
 
     def _get(self, kind: str, *names: str, verb: str = "read", **options: str) -> Json | None:
@@ -43,7 +46,7 @@ class Kubernetes:
 
     def problems(self, namespaces: Json, owner: Json) -> Iterator[str]:
         if not shutil.which("helm"):
-            yield "airflow_kubeconfig is set, and helm is not on the PATH. `make tools` puts it in .venv/bin."
+            yield "airflow_kubeconfig is set, and helm is not on the PATH. Install Helm 3 or 4."
         if not self._api.configuration.verify_ssl:
             yield "airflow_kubeconfig skips TLS verification. Give it the cluster's certificate-authority."
         if namespaces.get("existing"):
@@ -107,6 +110,10 @@ class Kubernetes:
         return bool(listed and self._get("namespace", values["tasks"]["namespace"]) and self._token(namespace))
 
     def install(self, namespace: str, values: Json) -> None:
+        # Not through Helm, which refuses a namespace that exists.
+        if (own := values["podOperator"]["namespace"]) and not self._get("namespace", own):
+            labels = {"pod-security.kubernetes.io/enforce": "baseline"}
+            self.core.create_namespace({"metadata": {"name": own, "labels": labels}}, _request_timeout=20)
         self._helm(
             *(namespace, "upgrade", HELM_RELEASE, str(CHART), "--install"),
             *["--create-namespace"] * values["tasks"]["createNamespace"],
@@ -117,10 +124,11 @@ class Kubernetes:
             stdin=json.dumps(values, ensure_ascii=False),
         )
         deadline = time.monotonic() + 60
-        while not self._token(namespace):
-            if time.monotonic() > deadline:
-                raise PlanError(f"Kubernetes has not put a token in the Secret {TOKEN} of the namespace {namespace}.")
-            time.sleep(0.5)
+        for account in ("scheduler", *["pod-operator"] * bool(own)):
+            while not self._token(namespace, account):
+                if time.monotonic() > deadline:
+                    raise PlanError(f"Kubernetes has put no token in {namespace}'s Secret {HELM_RELEASE}-{account}.")
+                time.sleep(0.5)
 
     def uninstall(self, namespaces: Json, owner: Json, data: bool) -> bool:
         """Returns whether anything was removed. The namespaces may hold users' own objects, so they are data."""
@@ -135,25 +143,23 @@ class Kubernetes:
                 self.core.delete_namespace(name, _request_timeout=20)
         return bool(installed.strip()) or data
 
-    def _token(self, namespace: str) -> str:
-        secret = self._get("namespaced_secret", TOKEN, namespace) or {}
+    def _token(self, namespace: str, account: str = "scheduler") -> str:
+        secret = self._get("namespaced_secret", f"{HELM_RELEASE}-{account}", namespace) or {}
         return base64.b64decode((secret.get("data") or {}).get("token", "")).decode()
 
     def scheduler_kubeconfig(self, namespace: str) -> str:
-        """The operator's way to the cluster, with the scheduler's own token in place of the operator's login."""
+        return json.dumps(kubeconfig(self._server(), self._token(namespace)))
+
+    def pod_operator(self, namespace: str, own: str) -> Json:
+        """For the image's command `sync`."""
+        return {"namespace": own, "server": self._server(), "token": self._token(namespace, "pod-operator")}
+
+    def _server(self) -> Json:
+        """The operator's way to the cluster, without the operator's login."""
         ours = self._api.configuration
         cluster = {"server": ours.host}
         if ours.ssl_ca_cert:
             cluster["certificate-authority-data"] = base64.b64encode(Path(ours.ssl_ca_cert).read_bytes()).decode()
         if ours.tls_server_name:
             cluster["tls-server-name"] = ours.tls_server_name
-        return json.dumps(
-            {
-                "apiVersion": "v1",
-                "kind": "Config",
-                "current-context": "tasks",
-                "contexts": [{"name": "tasks", "context": {"cluster": "tasks", "user": "scheduler"}}],
-                "clusters": [{"name": "tasks", "cluster": cluster}],
-                "users": [{"name": "scheduler", "user": {"token": self._token(namespace)}}],
-            }
-        )
+        return cluster

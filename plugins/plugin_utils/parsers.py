@@ -92,6 +92,54 @@ def mapping(value: object) -> Json:
     return value
 
 
+def fields(known: dict[str, Parser], *, needs: tuple[str, ...] = ()) -> Parser:
+    def parse(value: object) -> Json:
+        given = {
+            name: content for name, content in mapping({} if value is None else value).items() if content is not None
+        }
+        for name in given.keys() - known.keys():
+            raise ValueError(f"has {name}, and takes only {', '.join(known)}.")
+        for name in set(needs) - given.keys():
+            raise ValueError(f"needs {name}.")
+        return {name: within(f"has {name}, which", known[name], content) for name, content in given.items()}
+
+    return parse
+
+
+def named(name: Parser, entry: Parser, most: int = 5000) -> Parser:
+    """A mapping from names, or a list of mappings that each have a `name`."""
+
+    def parse(value: object) -> Json:
+        if isinstance(value, list) and all(isinstance(it, dict) and "name" in it for it in value):
+            pairs = [(it["name"], {key: it[key] for key in it if key != "name"}) for it in value]
+        else:
+            pairs = list(mapping(value).items())
+        if len(pairs) > most:
+            raise ValueError(f"takes up to {most} entries.")
+        parsed = {}
+        for typed, content in pairs:
+            if (key := within("has a name that", name, digits_as_text(typed))) in parsed:
+                raise ValueError(f"has {key} twice.")
+            parsed[key] = within(f"has {key}, which", entry, content)
+        return parsed
+
+    return parse
+
+
+def digits_as_text(value: object) -> str:
+    """YAML reads NO as false and 1.10 as 1.1, and what was typed is lost by now."""
+    return text(str(value) if type(value) is int else value)
+
+
+def as_it_is(wanted: type[list[Any] | dict[str, Any]]) -> Parser:
+    def parse(value: object) -> object:
+        if not isinstance(value, wanted):
+            raise ValueError(f"must be {kind(wanted())}, and is {kind(value)}.")
+        return value
+
+    return parse
+
+
 def mebibytes(value: object) -> int:
     size = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?([mg])(?:i|b|ib)?", str(value).strip().lower())
     if not size or (amount := int(float(size[1]) * (1024 if size[2] == "g" else 1))) < 512:
@@ -110,6 +158,12 @@ def password(value: object) -> str:
 def key(value: object) -> str:
     if len(word := password(value)) < 32:
         raise ValueError("must have at least 32 characters.")
+    return word
+
+
+def token(value: object) -> str:
+    if not re.fullmatch(r"[!-~]+", word := key(value)):
+        raise ValueError("must have only ASCII letters, digits and punctuation.")
     return word
 
 
@@ -169,11 +223,16 @@ def requirement(value: object) -> str:
     return line
 
 
+requirements = list_of(requirement, separator=r"\n")
+debian_packages = list_of(matching(r"[a-z0-9][a-z0-9+.-]+(=[\w.+:~-]+)?", "a Debian package name"))
+
+
 def _no_login(value: object) -> str:
     return re.sub(r"://[^/\s]*@", "://", str(value))
 
 
 queue = matching(r"[A-Za-z0-9_][A-Za-z0-9_.:-]{0,199}", "a queue name of letters, digits and _ . : -")
+namespace = matching(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", "a namespace's name")
 label = matching(r"[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?", "up to 40 lower-case letters, digits and hyphens")
 
 
@@ -190,8 +249,7 @@ def environment(value: object) -> dict[str, str]:
     variables = {}
     for name, content in mapping(value).items():
         within("has a name that", matching(r"[A-Za-z_][A-Za-z0-9_]*", "letters, digits and _"), name)
-        # YAML reads NO as false and 1.10 as 1.1, and what was typed is lost by now.
-        variables[name] = within(f"has {name}, which", text, str(content) if type(content) is int else content)
+        variables[name] = within(f"has {name}, which", digits_as_text, content)
         if option := re.fullmatch(r"AIRFLOW__(\w+?)__(\w+)", name):
             options.check(option[1].lower(), option[2].lower(), content)
     return variables

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TypedDict
 from urllib.parse import urlsplit
 
-from . import brokers, external, sizing
+from . import brokers, external, mounts, objects, sizing, task_pods
 from .common import Json, limits, refuse, settings
 from .inventory import Inventory
 from .record import Record, Worker, load
@@ -30,6 +30,9 @@ class Plan(TypedDict):
     external: Json
     """The team's own database, results, broker and logs, where it has them."""
     services_ca: str | None
+    certificate: str | None
+    """The team's own, without its key."""
+    has_objects: bool
     keepers: list[str]
     """The hosts of this run that keep the secrets and the record."""
     addresses: dict[str, str]
@@ -42,6 +45,7 @@ class Plan(TypedDict):
     sets: dict[str, Worker]
     kubernetes: Json | None
     task_annotations: dict[str, str]
+    operator_namespace: str | None
     limits: limits.Limits
     connections: sizing.Connections
     local_slots: int
@@ -86,6 +90,8 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
         database=str(inventory["backups"]),
         external=external.services(cluster),
         services_ca=cluster.get("services_ca"),
+        certificate=cluster.get("certificate"),
+        has_objects=any(objects.wanted(cluster).values()) or bool(cluster["kubernetes_operator_namespace"]),
         keepers=list(dict.fromkeys([groups["control"][0], *(host for host in groups["database"] if host in reached)])),
         addresses=addresses,
         ports=ports | {"web": port},
@@ -96,10 +102,11 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
         sets=sets,
         kubernetes=_kubernetes(cluster) if cluster["kubeconfig"] else None,
         task_annotations=cluster["kubernetes_account_annotations"],
+        operator_namespace=cluster["kubernetes_operator_namespace"],
         limits=size,
         connections=sizing.connections(size, len(peers)),
         local_slots=local_slots,
-        hosts={host: _host(host, inventory, known, registry) for host, known in reached.items()},
+        hosts={host: _host(host, inventory, known, registry, workers.get(host)) for host, known in reached.items()},
         missed=[
             h
             for h in groups["workers"]
@@ -120,11 +127,7 @@ def groups_of(host: str, inventory: Inventory) -> list[str]:
 
 
 def _kubernetes(cluster: Json) -> Json:
-    namespace = cluster["kubernetes_namespace"]
-    names = {
-        "namespace": namespace,
-        "release_namespace": cluster["kubernetes_release_namespace"] or f"{namespace}-system",
-    }
+    names: Json = task_pods.namespaces(cluster)
     return names if cluster["kubernetes_create_namespaces"] else names | {"existing": True}
 
 
@@ -144,6 +147,8 @@ def _workers(inventory: Inventory, facts: dict[str, Json | None], record: Record
                 memory=memory,
                 replicas=1,
             )
+            if asked["worker_mounts"] or asked["worker_devices"]:
+                worker["mounts"], worker["devices"] = asked["worker_mounts"], asked["worker_devices"]
             yield host, worker
         elif last:
             # Its settings cannot change without it, but the roster can stop it.
@@ -163,7 +168,7 @@ def _sets(cluster: Json) -> dict[str, Worker]:
     }
 
 
-def _host(host: str, inventory: Inventory, facts: Json, registry: str) -> Json:
+def _host(host: str, inventory: Inventory, facts: Json, registry: str, worker: Worker | None) -> Json:
     groups = groups_of(host, inventory)
     if inventory["hosts"][host]["worker_state"] == "absent" and "workers" in groups:
         groups.remove("workers")
@@ -175,13 +180,16 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str) -> Json:
         packages.append(engine)
     if backs_up := host == inventory["backups"]:
         packages += ["age", *["python3-boto3"] * bool(inventory["cluster"]["backup_bucket"])]
-        packages += ["postgresql-client"] * ("database" not in groups)
+        if theirs := inventory["cluster"]["database_url"]:
+            packages.append("mariadb-client" if settings.is_mysql(theirs) else "postgresql-client")
     docker = bool({"control", "peers", "workers"} & set(groups))
     if docker and not facts.get("docker"):
         packages.append("docker.io")
         # Debian 13 ships the command and the builder apart from the engine.
         if facts.get("system") == "debian 13":
             packages += ["docker-cli", *["docker-buildx"] * ("control" in groups)]
+    missing = [package for package in packages if package not in facts.get("packages", [])]
+    doors = external.doors(external.services(inventory["cluster"]), groups)
     engines = {"docker": docker, "containerd": "kubernetes_nodes" in groups}
     return {
         "groups": groups,
@@ -191,8 +199,9 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str) -> Json:
         "owned": (owned := bool(set(groups) - {"kubernetes_nodes"})),
         "leaves": not owned and groups != groups_of(host, inventory),
         "registry_trust": [f"/etc/{engine}/certs.d/{registry}" for engine, pulls in engines.items() if pulls],
-        "missing_packages": [package for package in packages if package not in facts.get("packages", [])],
-        "doors": external.doors(external.services(inventory["cluster"]), groups),
+        "missing_packages": missing,
+        "doors": doors | (external.proxy_door(inventory["cluster"]) if missing else {}),
+        "paths": dict(mounts.needed_paths(worker)) if worker and "workers" in groups else {},
         "leaves_control": leaves_control,
         "stops_backups": bool(facts.get("backs_up")) and not backs_up,
         "old_brokers": {name: pem for name, pem in facts.get("brokers", {}).items() if name != engine},

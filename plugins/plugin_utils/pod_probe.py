@@ -15,12 +15,12 @@ NO_PULL = {"ErrImagePull", "ImagePullBackOff", "InvalidImageName"}
 def problems(core: client.CoreV1Api, scheduler: Json, seconds: int) -> Iterator[str]:
     """`scheduler` is that component's settings. Where no pod has room, the proof run has the last word."""
     pod, namespace = pod_template(scheduler), scheduler["kubernetes"]["namespace"]
-    pod["metadata"] = {"generateName": "airflow-probe-"}
+    pod["metadata"]["generateName"] = "airflow-probe-"
     pod["spec"]["activeDeadlineSeconds"] = seconds + 1
     small = {"requests": {"cpu": "1m", "memory": "16Mi"}}
     pod["spec"]["containers"][0] |= {"args": ["python", "-c", PROGRAM], "resources": small}
     try:
-        name = core.create_namespaced_pod(namespace, pod, _request_timeout=20).metadata.name
+        name = core.create_namespaced_pod(namespace, pod, field_validation="Strict", _request_timeout=20).metadata.name
     except client.ApiException as error:
         if "quota" not in str(error.body):
             yield f"Kubernetes refuses a task pod in the namespace {namespace}: {error.body}"

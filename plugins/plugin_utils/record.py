@@ -1,6 +1,6 @@
 """The record that the control host keeps of what is deployed. docs/architecture.md describes the file."""
 
-from typing import TypedDict, cast
+from typing import NotRequired, TypedDict, cast
 
 from .common import Json, fingerprint, refuse
 
@@ -14,6 +14,8 @@ class Worker(TypedDict):
     queues: list[str]
     memory: int
     replicas: int
+    mounts: NotRequired[list[str]]
+    devices: NotRequired[list[str]]
 
 
 class Release(TypedDict):
@@ -53,6 +55,8 @@ class Record(TypedDict):
     workers: dict[str, Worker]
     sets: dict[str, Worker]
     local_slots: int
+    objects: bool
+    """The database may hold objects that a sync made."""
     restoring: bool
     """A restore has begun, and the database may not be the backup's yet."""
 
@@ -62,7 +66,7 @@ def load(stored: Json | None) -> Record:
     empty = Record(
         format=FORMAT, name=None, url=None, database=None, wiring=None, current=None, previous=None, history=[],
         rolled_back=[], commits={}, prepared={}, proved=None, executors=[], scheduler=None, workers={}, sets={},
-        local_slots=0, restoring=False, encrypted_with=None, broker_engine="redis", peers=[],
+        local_slots=0, restoring=False, encrypted_with=None, broker_engine="redis", peers=[], objects=False,
     )  # fmt: skip
     return cast("Record", {**empty, **(stored or {})})
 

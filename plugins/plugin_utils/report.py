@@ -21,7 +21,9 @@ def public(plan: Plan, cluster: Json) -> Json:
     for name in ("config", "control_config"):
         names[name] = sorted(f"{section}.{option}" for section, options in cluster[name].items() for option in options)
     image = {name: cluster[name] for name in ("image", "dags_dir", "plugins_dir", "system_packages")}
-    return {key: value for key, value in plan.items() if key not in {"hosts", "missed", "services_ca"}} | {
+    return {
+        key: value for key, value in plan.items() if key not in {"hosts", "missed", "services_ca", "certificate"}
+    } | {
         "image": image,
         "set": names,
     }

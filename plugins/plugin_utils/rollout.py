@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Literal, TypedDict
 
-from . import gate
+from . import gate, task_pods
 from .common import Json, fingerprint, roster, settings, timeouts
-from .containers import HELM_RELEASE, POD_RESOURCES, Container, Containers
+from .containers import HELM_RELEASE, Container, Containers
 from .plan import Plan
 from .record import Record, Release
 
@@ -29,7 +29,9 @@ class Rollout(TypedDict):
     roster_after: Json
     unproved: bool
     probe: bool
-    """Whether the way from the cluster to the image or to the control host is new."""
+    """Whether the pod template, or the way from the cluster to the image or to the control host, is new."""
+    sync: Literal["early", "late"] | None
+    """When Airflow's objects are made. Late is after a hold, or once every component has a new Fernet key."""
     targets: list[Json]
     can_undo: bool
     record_holding: Record | None
@@ -82,10 +84,12 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
     is_new = current is None or current["id"] != release["id"]
     previous = current if is_new else record["previous"]
     chart = _chart(plan, containers, previous, sets, logins) if plan["kubernetes"] else None
-    after = {
+    after: Json = {
         name: {"serve": None, "standby": [generation]} if name in drained else {"serve": generation, "standby": []}
         for name, generation in generations.items()
     }
+    for name in (name for name, spec in plan["sets"].items() if not spec["replicas"]):
+        after[set_name(name)]["idle"] = True
     prepared = {
         "schema": release["report"]["schema"] or record["prepared"].get("schema") or "unknown",
         "admin": fingerprint(cluster.kept["cluster"], cluster.kept["passwords"]["admin"]),
@@ -103,10 +107,13 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
 
     before: Record = record | {"name": plan["name"], "database": data_place(plan), "prepared": first}
     before["restoring"] = False
+    syncs = purpose == "deploy" and plan["control"] in plan["hosts"]
+    before["objects"] = record["objects"] or record["restoring"] or (syncs and plan["has_objects"])
     before["peers"] = sorted({*record["peers"], *plan["peers"]})
     before["proved"] = proof if record["proved"] == proof else None
     done: Record = before | {
         "prepared": prepared,
+        "objects": plan["has_objects"] if syncs else before["objects"],
         "encrypted_with": fernet,
         "url": plan["url"],
         "wiring": wiring(plan),
@@ -127,6 +134,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
 
     removed = gate.removed_tasks(current["report"], release["report"]) if current else {}
     stops_local = settings.LOCAL in record["executors"] and record["scheduler"] != done["scheduler"]
+    reencrypt = len(cluster.kept["fernet_keys"]) > 1 and record["encrypted_with"] != fernet
     return Rollout(
         release=release["id"],
         control=control,
@@ -152,19 +160,20 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         roster_before={"format": 1, "workers": _with_standby(cluster.published, generations)},
         roster_after={"format": 1, "workers": after},
         unproved=record["proved"] != proof,
-        probe=bool(chart) and (not current or record["wiring"] != wiring(plan) or _home(current) != _home(release)),
+        probe=bool(chart) and (not current or record["wiring"] != wiring(plan) or _pod(current) != _pod(release)),
+        sync=("late" if upgrades or reencrypt else "early") if syncs and before["objects"] else None,
         targets=_targets(plan, after, cluster.published),
         can_undo=current is not None and is_new and current["report"]["schema"] in {None, prepared["schema"]},
         record_holding=holding if upgrades else None,
-        reencrypt=len(cluster.kept["fernet_keys"]) > 1 and record["encrypted_with"] != fernet,
+        reencrypt=reencrypt,
         record_before=before,
         record_after=done,
         keep_images=[kept["image"] for kept in (release, previous) if kept],
     )
 
 
-def _home(release: Release) -> str:
-    return release["image"].partition("@")[0]
+def _pod(release: Release) -> object:
+    return release["image"].partition("@")[0], task_pods.of_release(release["shared"])
 
 
 def _with_standby(published: Json, generations: dict[str, str]) -> Json:
@@ -216,8 +225,9 @@ def _chart(
             "namespace": (plan["kubernetes"] or {})["namespace"],
             "createNamespace": not (plan["kubernetes"] or {}).get("existing"),
             "maxPods": plan["limits"]["pods"],
-            "resources": POD_RESOURCES,
+            "resources": task_pods.of_release(containers.shared)[1],
         },
+        "podOperator": {"namespace": plan["operator_namespace"] or "", "createNamespace": False},
         "hosted": {
             "cluster": containers.kept["cluster"],
             "taskSettings": {release.task_secret(): release.task()["files"] for release in releases},

@@ -5,9 +5,9 @@ from difflib import SequenceMatcher
 from functools import cache
 from typing import Any, Literal
 
-from . import brokers, external
+from . import brokers, external, git_dags, mounts, objects, sign_on, task_pods
 from . import parsers as p
-from .common import Json, speed, timeouts
+from .common import speed, timeouts
 
 
 @dataclass(frozen=True)
@@ -19,32 +19,9 @@ class Variable:
     path: Literal["file", "folder", "any", "pem"] | None = None
 
 
-SET_FIELDS: dict[str, p.Parser] = {
-    "replicas": p.number(0, 1000),
-    "queues": p.queues,
-    "concurrency": p.number(1, 1024),
-    "memory": p.mebibytes,
-}
-
-
-def worker_sets(value: object) -> dict[str, Json]:
-    if isinstance(value, list) and all(isinstance(entry, dict) and "name" in entry for entry in value):
-        named = {entry["name"]: {key: entry[key] for key in entry if key != "name"} for entry in value}
-        if len(named) < len(value):
-            raise ValueError("must give each set its own name.")
-        value = named
-    sets: dict[str, Json] = {}
-    for name, fields in p.mapping(value).items():
-        sets[p.within("has a set whose name", p.label, name)] = parsed = {}
-        for field, content in p.within(f"has the set {name}, which", p.mapping, fields or {}).items():
-            if field not in SET_FIELDS:
-                raise ValueError(f"has {name}.{field}, and a set takes only {', '.join(SET_FIELDS)}.")
-            parsed[field] = p.within(f"has {name}.{field}, which", SET_FIELDS[field], content)
-    return sets
-
-
+_SET = {"replicas": p.number(0, 1000), "queues": p.queues, "concurrency": p.number(1, 1024), "memory": p.mebibytes}
+_EXTRA_IMAGE = {"requirements": p.requirements, "system_packages": p.debian_packages}
 _REPOSITORY = r"[a-z0-9][a-z0-9.-]*(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)+"
-_requirements = p.list_of(p.requirement, separator=r"\n")
 DAY = 24 * 3600
 _seconds = p.number(0, 7 * DAY)
 
@@ -65,18 +42,33 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "worker_queues": Variable(p.queues, None, "The queues that it serves. By default Airflow's default queue.", per_host=True),
         "worker_state": Variable(p.one_of("present", "drained", "absent"), "present", "`drained` takes no new work. `absent` also leaves the host once its tasks end.", per_host=True),
         "worker_memory": Variable(p.mebibytes, None, "The limit for the worker and its tasks, such as `8Gi`. By default what the system and the host's other groups leave.", per_host=True),
+        "worker_mounts": Variable(mounts.folders, [], "The host's folders that its tasks see, each as `/data`, `/data:/mnt/data` or `/data:/mnt/data:ro`.", per_host=True),
+        "worker_devices": Variable(mounts.devices, [], "The host's devices that they may use, such as `/dev/fuse`, or a CDI name such as `nvidia.com/gpu=all`.", per_host=True),
+    },
+    "Airflow's objects, sign-on and metrics": {
+        "users": Variable(objects.users, {}, "As `{name: {roles, password, email, first_name, last_name}}`. See [Objects as code](objects.md)."),
+        "roles": Variable(objects.roles, {}, "As `{name: {resource: [action]}}`."),
+        "connections": Variable(objects.connections, {}, "As `{id: URI}`, or `{id: {conn_type, host, port, schema, login, password, extra, description}}`."),
+        "variables": Variable(objects.variables, {}, "As `{key: value}`. A list or a mapping is stored as JSON."),
+        "pools": Variable(objects.pools, {}, "As `{name: slots}`, or `{name: {slots, description, include_deferred}}`."),
+        "webserver_config": Variable(sign_on.webserver_config, {}, "The settings of FAB's `webserver_config.py`, for [LDAP or OAuth](objects.md#single-sign-on)."),
+        "git_dags": Variable(git_dags.repositories, {}, "[DAGs from Git](git.md), as `{name: {url, ref, subdir, refresh_interval, connection, known_hosts, ca}}`."),
+        "metrics_token": Variable(p.token, None, "Turns [the Prometheus endpoint](monitoring.md) on, and is its bearer token."),
     },
     "Kubernetes": {
         "kubeconfig": Variable(p.text, None, "The cluster for task pods: this file's current context. It stays on your machine.", path="file"),
         "kubernetes_namespace": Variable(p.label, "airflow-tasks", "The task namespace."),
-        "kubernetes_release_namespace": Variable(p.matching(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", "a namespace's name"), None, "The namespace for Helm's release and for worker sets. By default the task namespace plus `-system`."),
+        "kubernetes_release_namespace": Variable(p.namespace, None, "The namespace for Helm's release and for worker sets. By default the task namespace plus `-system`."),
         "kubernetes_create_namespaces": Variable(p.boolean, True, "Turn this off to use two that exist. Their owner then sets the quota and the default resources."),
         "kubernetes_account_annotations": Variable(p.annotations, {}, "For the service accounts of task pods and worker sets, such as a cloud identity."),
         "kubernetes_max_pods": Variable(p.number(1, 5000), 32, "The quota of task pods. Further pod tasks wait."),
-        "kubernetes_workers": Variable(worker_sets, {}, "Celery workers in the cluster, as `{name: {replicas, queues, concurrency, memory}}`. A set defaults to 1 replica with 4 slots."),
+        "kubernetes_pod_resources": Variable(task_pods.resources, None, "A task pod's default `requests` and `limits`. By default 250m CPU and 512Mi, with a limit of 2Gi."),
+        "kubernetes_pod": Variable(task_pods.pod, {}, "Every task pod's [placement, volumes and environment](pods.md#defaults-for-every-pod), as Kubernetes spells them."),
+        "kubernetes_operator_namespace": Variable(p.namespace, None, "Where [KubernetesPodOperator](pods.md#kubernetespodoperator) may run pods. By default nowhere."),
+        "kubernetes_workers": Variable(p.named(p.label, p.fields(_SET)), {}, "Celery workers in the cluster, as `{name: {replicas, queues, concurrency, memory}}`. A set defaults to 1 replica with 4 slots."),
     },
     "Services that you already run": {
-        "database_url": Variable(external.database_url, None, "Your PostgreSQL, in place of the group: `postgresql://USER@HOST:5432/DATABASE`. TLS is verified, unless it ends in `?sslmode=disable`."),
+        "database_url": Variable(external.database_url, None, "Your PostgreSQL or MySQL 8, in place of the group: `postgresql://USER@HOST:5432/DATABASE` or `mysql://USER@HOST:3306/DATABASE`. TLS is verified, unless it ends in `?sslmode=disable`."),
         "results_url": Variable(external.database_url, None, "With that and workers: a second database and user, for Celery's results."),
         "broker_url": Variable(external.broker_url, None, "Your broker, in place of the group: `rediss://USER@HOST:6379/0` or `amqps://USER@HOST:5671/VHOST`. `redis://` and `amqp://` have no TLS."),
         "log_bucket": Variable(p.bucket, None, "An S3-compatible bucket for task logs, as `https://HOST/BUCKET/FOLDER`."),
@@ -85,7 +77,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "log_writer_secret": Variable(p.password, None, "That key's secret."),
         "log_reader_key_id": Variable(p.password, None, "An access key that can read and list, for the control side."),
         "log_reader_secret": Variable(p.password, None, "That key's secret."),
-        "services_ca_file": Variable(p.text, None, "The CAs that those services are verified with. By default the public ones.", path="pem"),
+        "services_ca_file": Variable(p.text, None, "The CAs that those services and an LDAP server are verified with. By default the public ones.", path="pem"),
         "certificate_file": Variable(p.text, None, "Your certificate for `airflow_url`, followed by its chain.", path="pem"),
         "certificate_key_file": Variable(p.text, None, "Its key. Ansible Vault may encrypt the file.", path="pem"),
     },
@@ -104,11 +96,13 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "lock_file": Variable(p.text, None, "A lock from `make lock-airflow`, in place of `airflow_version`.", path="file"),
         "dags_dir": Variable(p.text, None, "The folder of DAGs.", path="folder"),
         "plugins_dir": Variable(p.text, None, "The folder of plugins.", path="folder"),
-        "requirements": Variable(_requirements, [], "More Python packages."),
+        "local_settings_file": Variable(p.text, None, "Your `airflow_local_settings.py`. See [Policies](routing.md#your-own-policies).", path="file"),
+        "requirements": Variable(p.requirements, [], "More Python packages."),
         "requirements_file": Variable(p.text, None, "More Python packages, as one pip requirements file.", path="file"),
         "wheels_dir": Variable(p.text, None, "A folder of wheels. All are installed.", path="folder"),
-        "package_overrides": Variable(_requirements, [], "Replacements for packages in Airflow's lock, for a security fix."),
-        "system_packages": Variable(p.list_of(p.matching(r"[a-z0-9][a-z0-9+.-]+(=[\w.+:~-]+)?", "a Debian package name")), [], "More Debian packages."),
+        "package_overrides": Variable(p.requirements, [], "Replacements for packages in Airflow's lock, for a security fix."),
+        "system_packages": Variable(p.debian_packages, [], "More Debian packages."),
+        "extra_images": Variable(p.named(p.label, p.fields(_EXTRA_IMAGE), most=20), {}, "[Images with more packages](pods.md#extra-images) for pod tasks, as `{name: {requirements, system_packages}}`."),
         "base_image": Variable(p.matching(r"[a-z0-9][\w./:@-]*", "an image name"), None, "A Debian 13 image to build on. By default one is bootstrapped from Debian's packages."),
         "image_refresh": Variable(str, "", "Any text, such as a date. Changing it rebuilds every layer, with Debian's latest updates."),
         "image": Variable(p.matching(_REPOSITORY + r"(:[\w.-]+)?@sha256:[0-9a-f]{64}", "REPOSITORY@sha256:DIGEST, as bake.yml prints it"), None, "A ready image, by digest, in place of the bake."),
@@ -140,7 +134,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "backup_bucket_secret": Variable(p.password, None, "That key's secret."),
     },
     "One run": {
-        "force": Variable(p.boolean, False, "Deploy an older commit or a release that was rolled back, take over a database that has runs, or forget a lost control host."),
+        "force": Variable(p.boolean, False, "Deploy an older commit or a release that was rolled back, take over a database that has runs or objects that people made, or forget a lost control host."),
         "skip_checks": Variable(p.boolean, False, "For an emergency: go on despite the gate, and run no proof."),
         "release_wait": Variable(_seconds, 600, "Seconds that a release waits for tasks that it would kill, and an upgrade for all tasks."),
         "proof_timeout": Variable(_seconds, 300, "Seconds that the proof run may take."),
@@ -161,12 +155,14 @@ SYNONYMS = {
     "airflow_plugins_folder": "airflow_plugins_dir",
     "airflow_base_url": "airflow_url",
 }
+# Near misses that inventories commonly use for something of their own.
+COMMON = {"airflow_user", "airflow_role", "airflow_pool", "airflow_connection"}
 
 
 @cache
 def near_miss(name: str, known: tuple[str, ...] = tuple(VARIABLES)) -> str | None:
     """The known name that this one is a slip of the keys away from."""
-    if name in known:
+    if name in known or name in COMMON:
         return None
     typed = name.lower()
     distances = {candidate: _distance(typed, candidate) for candidate in known if abs(len(candidate) - len(name)) < 4}

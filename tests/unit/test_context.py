@@ -12,7 +12,7 @@ from tests.support.planning import parse
 @pytest.fixture
 def gather(tmp_path):
     (tmp_path / "dag.py").write_text("one")
-    return lambda **variables: context.gather(parse(airflow_dags_dir=str(tmp_path), **variables)["cluster"])
+    return lambda **variables: context.gather(parse(airflow_dags_dir=str(tmp_path), **variables)["cluster"])[0]
 
 
 def moved(before, after):
@@ -52,7 +52,8 @@ def test_a_working_folders_litter_and_secrets_stay_out(gather, tmp_path):
     (tmp_path / "loop").symlink_to(".")
     (tmp_path / "alias.py").symlink_to("dag.py")
     (tmp_path / "innocent.txt").symlink_to(".env")
-    assert set(gather().stages["release"]) == {f"code/dags/{name}" for name in [*kept, "dag.py", "alias.py"]}
+    baked = gather().stages["release"].keys() - {context.RELEASE}
+    assert baked == {f"code/dags/{name}" for name in [*kept, "dag.py", "alias.py"]}
 
 
 def test_a_broken_link_is_named(gather, tmp_path):

@@ -59,7 +59,10 @@ def test_a_loose_spelling_equals_the_clean_one(name, typed, clean):
         ({"airflow_system_packages": ["jq;reboot"]}, "a Debian package name"),
         ({"airflow_image": "registry.example.com/airflow:latest"}, "REPOSITORY@sha256:DIGEST"),
         ({"airflow_kubernetes_workers": {"a": {}}}, "Set airflow_kubeconfig"),
-        ({"airflow_kubernetes_workers": [{"name": "a", "replica": 1}]}, "has a.replica, and a set takes only replicas"),
+        (
+            {"airflow_kubernetes_workers": [{"name": "a", "replica": 1}]},
+            "has a, which has replica, and takes only replicas",
+        ),
     ],
 )
 def test_a_bad_value_is_named(variables, message):

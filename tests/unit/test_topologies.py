@@ -54,7 +54,7 @@ def test_each_container_gets_their_services_and_only_its_own_logins():
     [
         ({"airflow_database_url": "postgresql://meta:hunter2@db/airflow"}, "must hold no password"),
         ({"airflow_database_url": "postgresql://meta:hunter2/x@db/airflow"}, "with no password"),
-        ({"airflow_database_url": "mysql://meta@db/airflow"}, "must be like postgresql://"),
+        ({"airflow_database_url": "mssql://meta@db/airflow"}, "must be like postgresql://"),
         ({"airflow_database_url": "postgresql://db"}, "must name a user and a database"),
         ({"airflow_broker_url": "rediss://cache/tasks"}, "the number of a Redis database"),
         ({"airflow_results_url": "postgresql://meta@db.example.com/results"}, "Give it another user"),

@@ -27,6 +27,11 @@ data:
   {{- end }}
 {{- end }}
 
+{{/* The Secret and key that hold one of our keys, as JSON. Takes a list: the root, the key's name. */}}
+{{- define "hybrid.key" -}}
+{{ get (first .).Values.secrets (last .) | default (dict "name" (printf "%s-keys" (first .).Release.Name) "key" (last .)) | toJson }}
+{{- end }}
+
 {{- define "hybrid.image" -}}
 {{ .Values.image.repository }}@{{ .Values.image.digest }}
 {{- end }}

@@ -48,11 +48,16 @@ volumes:
       sources:
         - secret: {name: {{ $release }}-{{ .secret | default .name }}}
         {{- range $file := .keys }}
-        {{- $source := get $.root.Values.secrets $file | default (dict "name" (printf "%s-keys" $release) "key" $file) }}
+        {{- $source := include "hybrid.key" (list $.root $file) | fromJson }}
         {{- if eq $file "server.pem" }}
         {{- $_ := set $source "key" (get (include "hybrid.certificates" $.root | fromJson) $.name).key }}
         {{- end }}
         - secret: {name: {{ $source.name | quote }}, items: [{key: {{ $source.key | quote }}, path: {{ $file }}}]}
+        {{- end }}
+        {{- range regexFindAll `\{"fromSecret":\{"key":"[\w.-]+","name":"[a-z0-9.-]+"\}\}` (get .files "settings.json") -1 | uniq }}
+        {{- with (fromJson .).fromSecret }}
+        - secret: {name: {{ .name | quote }}, items: [{key: {{ .key | quote }}, path: secret_{{ .name }}_{{ .key }}}]}
+        {{- end }}
         {{- end }}
   - {name: airflow-tmp, emptyDir: {}}
   {{- range .claims }}

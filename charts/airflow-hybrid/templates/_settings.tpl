@@ -24,7 +24,7 @@ Takes `root`, the `parts` that it needs, and its `own` settings. docs/architectu
 {{- end }}
 
 {{- $hybrid := dict "longest_task" $v.timeouts.longestTask "longest_outage" $v.timeouts.longestOutage }}
-{{- range $option, $names := dict "preload" $v.preload "speed_hooks_off" $v.speedHooksOff }}
+{{- range $option, $names := dict "preload" $v.preload "speed_hooks_off" $v.speedHooksOff "git_dags" $v.gitDags "metrics" $v.metrics.enabled }}
 {{- if $names }}
 {{- $_ := set $hybrid $option $names }}
 {{- end }}
@@ -47,6 +47,26 @@ Takes `root`, the `parts` that it needs, and its `own` settings. docs/architectu
 {{- range $login, $_ := $keyIds }}
 {{- if has $login $.parts }}
 {{- $keys = append $keys $login }}
+{{- end }}
+{{- end }}
+
+{{- if and (has "reporter" .parts) $v.metrics.enabled }}
+{{- $keys = append $keys "reporter" }}
+{{- end }}
+
+{{- if has "people" .parts }}
+{{- with $v.webserverConfig }}
+{{- $_ := set $hybrid "webserver_config" . }}
+{{- end }}
+{{- if $v.metrics.enabled }}
+{{- $_ := set $hybrid "metrics_token" (dict "fromSecret" (include "hybrid.key" (list $root "metrics") | fromJson)) }}
+{{- $standing := list }}
+{{- range $name, $set := $sets }}
+{{- if ternary .autoscaling.min .replicas .autoscaling.enabled }}
+{{- $standing = append $standing $name }}
+{{- end }}
+{{- end }}
+{{- $_ := set (set $settings "workers" $standing) "dumps" (empty $v.database.host) }}
 {{- end }}
 {{- end }}
 

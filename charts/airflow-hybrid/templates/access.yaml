@@ -15,6 +15,12 @@
 {{- $grants = append $grants (list "keys" (include "hybrid.taskNamespace" .) $keeper) }}
 {{- end }}
 {{- end }}
+{{- with .Values.podOperator.namespace }}
+{{- $grants = append $grants (list "pod-operator" . (concat $launcher (list
+  (dict "resources" (list "pods/log" "pods/exec") "verbs" (list "get" "create"))
+  (dict "resources" (list "events") "verbs" (list "list" "watch"))
+))) }}
+{{- end }}
 {{- range $grants }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

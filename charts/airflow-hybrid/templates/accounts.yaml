@@ -10,7 +10,12 @@
 {{- if .Values.tasks.enabled }}
 {{- $_ := set $accounts "task" (include "hybrid.taskNamespace" .) }}
 {{- end }}
-{{- /* Each can pull the images. Only the scheduler and the keys Job may do more. */}}
+{{- $withTokens := list (empty .Values.hosted | ternary "" "scheduler") }}
+{{- if .Values.podOperator.namespace }}
+{{- $_ := set $accounts "pod-operator" $here }}
+{{- $withTokens = append $withTokens "pod-operator" }}
+{{- end }}
+{{- /* Each can pull the images. access.yaml says which may do more. */}}
 {{- range $account, $namespace := $accounts }}
 ---
 apiVersion: v1
@@ -35,13 +40,13 @@ type: kubernetes.io/dockerconfigjson
 data:
   .dockerconfigjson: {{ dict "auths" $auths | toJson | b64enc }}
 {{- end }}
-{{- if .Values.hosted }}
+{{- range compact $withTokens }}
 ---
-# For a scheduler on a host. A token in a Secret lasts until that is deleted. Many clusters end a requested one after a day.
+# For use outside a pod of that account. A token in a Secret lasts until that is deleted. Many clusters end a requested one after a day.
 apiVersion: v1
 kind: Secret
-{{ include "hybrid.metadata" (list . "scheduler") }}
+{{ include "hybrid.metadata" (list $ .) }}
   annotations:
-    kubernetes.io/service-account.name: {{ .Release.Name }}-scheduler
+    kubernetes.io/service-account.name: {{ $.Release.Name }}-{{ . }}
 type: kubernetes.io/service-account-token
 {{- end }}

@@ -1,7 +1,7 @@
 {{- $database := .Values.database }}
 {{- /* The bundled database has a role that can only count tasks. */}}
 {{- $key := empty $database.host | ternary "scaler" "database" }}
-{{- $password := get .Values.secrets $key | default (dict "name" (printf "%s-keys" .Release.Name) "key" $key) }}
+{{- $password := include "hybrid.key" (list . $key) | fromJson }}
 {{- range $set, $it := include "hybrid.sets" . | fromJson }}
 {{- if .autoscaling.enabled }}
 {{- $name := printf "worker-%s" $set }}

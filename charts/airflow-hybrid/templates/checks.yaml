@@ -9,6 +9,10 @@
 {{- $problems = append $problems (printf "The name %s is too long for a namespace. Set tasks.namespace." $taskNamespace) }}
 {{- end }}
 
+{{- if has $v.podOperator.namespace (list $taskNamespace .Release.Namespace) }}
+{{- $problems = append $problems "Any task can make pods in podOperator.namespace, so it must be a namespace of its own." }}
+{{- end }}
+
 {{- if not $v.hosted }}
 {{- $sets := include "hybrid.sets" . | fromJson }}
 {{- $rules := list
@@ -34,6 +38,16 @@
     "database.resultsUser must not be database.user: tasks can read its password.")
   (list (or $v.logs.bucket (not (or $v.logs.endpoint $v.logs.writerKeyId $v.logs.readerKeyId)))
     "logs.endpoint and the key ids need logs.bucket.")
+  (list (or $v.metrics.enabled (not $v.metrics.serviceMonitor))
+    "metrics.serviceMonitor needs metrics.enabled.")
+  (list (not (contains `{"fromSecret":` (toJson $v.config)))
+    "Task pods cannot mount a Secret that config names. Put that option in controlConfig.")
+  (list (not (and $v.podOperator.namespace (hasKey $v.connections "kubernetes_default")))
+    "podOperator.namespace makes the Connection kubernetes_default. Give yours another id.")
+  (list (eq (eq (get $v.webserverConfig "AUTH_TYPE") "ldap") (hasKey $v.webserverConfig "AUTH_LDAP_SERVER"))
+    "webserverConfig must have both AUTH_TYPE: ldap and AUTH_LDAP_SERVER, or neither.")
+  (list (eq (eq (get $v.webserverConfig "AUTH_TYPE") "oauth") (hasKey $v.webserverConfig "OAUTH_PROVIDERS"))
+    "webserverConfig must have both AUTH_TYPE: oauth and OAUTH_PROVIDERS, or neither.")
   (list (or (not $v.retentionDays) (gt (mul $v.retentionDays 86400) (int $v.timeouts.longestTask)))
     "retentionDays must be longer than timeouts.longestTask, or a running task would be deleted.")
 }}
@@ -59,6 +73,14 @@
 {{- end }}
 {{- if gt (int $set.autoscaling.min) (int $set.autoscaling.max) }}
 {{- $problems = append $problems (printf "workers.sets.%s has autoscaling.min above autoscaling.max." $name) }}
+{{- end }}
+{{- end }}
+
+{{- range $name, $_ := $v.gitDags }}
+{{- if not (regexMatch `^(https://[^/@\s]+/|ssh://[^/:\s]+(:\d+)?/|\w[\w.-]*@[\w.-]+:)\S+$` .url) }}
+{{- $problems = append $problems (printf "gitDags.%s.url must be HTTPS or SSH, with no password. Put that in a Connection." $name) }}
+{{- else if not (or (hasPrefix "https:" .url) (and .connection .known_hosts)) }}
+{{- $problems = append $problems (printf "gitDags.%s uses SSH, and so needs connection and known_hosts." $name) }}
 {{- end }}
 {{- end }}
 

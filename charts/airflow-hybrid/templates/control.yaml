@@ -2,10 +2,10 @@
 {{- $v := .Values }}
 {{- $retention := dict "config" (dict "hybrid" (dict "retention_days" $v.retentionDays)) }}
 {{- $components := dict
-  "api-server" (dict "values" $v.apiServer "parts" (list "database" "log-reader"))
-  "scheduler" (dict "values" $v.scheduler "parts" (list "database" "log-writer" "celery" "kubernetes" "capacity"))
-  "dag-processor" (dict "values" (merge (dict "replicas" 1) $v.dagProcessor) "parts" (list "database" "capacity") "own" $retention)
-  "triggerer" (dict "values" $v.triggerer "parts" (list "database" "log-writer"))
+  "api-server" (dict "values" $v.apiServer "parts" (list "database" "reporter" "log-reader" "people"))
+  "scheduler" (dict "values" $v.scheduler "parts" (list "database" "reporter" "log-writer" "celery" "kubernetes" "capacity"))
+  "dag-processor" (dict "values" (merge (dict "replicas" 1) $v.dagProcessor) "parts" (list "database" "reporter" "capacity") "own" $retention)
+  "triggerer" (dict "values" $v.triggerer "parts" (list "database" "reporter" "log-writer"))
 }}
 {{- range $name, $component := $components }}
 {{- $api := eq $name "api-server" }}

@@ -12,7 +12,16 @@
 {{- $keys := include "hybrid.settings" (dict "root" . "parts" list "own" (dict "arguments" $arguments)) | fromJson }}
 {{- $_ := set (set $keys "account" "keys") "keys" (keys $v.secrets | sortAlpha) }}
 
-{{- $own := dict "awaits_setup" false "arguments" (dict "scaler" (empty $v.database.host | ternary "scaler" "") "dump" (empty $v.database.host)) }}
+{{- $objects := dict "wanted" (pick $v "users" "roles" "connections" "variables" "pools") "take_over" $v.takeOver }}
+{{- with $v.podOperator.namespace }}
+{{- $account := printf "%s-pod-operator" $.Release.Name }}
+{{- $_ := set $objects "pod_operator" (dict
+  "namespace" . "server" (dict "server" "https://kubernetes.default.svc")
+  "token" (dict "fromSecret" (dict "name" $account "key" "token")) "ca" (dict "fromSecret" (dict "name" $account "key" "ca.crt"))
+) }}
+{{- end }}
+{{- $arguments = dict "scaler" (empty $v.database.host | ternary "scaler" "") "dump" (empty $v.database.host) "objects" $objects }}
+{{- $own := dict "awaits_setup" false "arguments" $arguments }}
 {{- if not $v.database.host }}
 {{- /* A migration holds a lock for its session, so it goes through PgBouncer's session pool. */}}
 {{- $_ := set $own "database" (dict "name" "airflow_session") }}

@@ -2,7 +2,7 @@
 {{- $sets := include "hybrid.sets" . | fromJson }}
 {{- range $name, $set := $sets }}
 {{- $worker := dict "name" $name "generation" $name "concurrency" .concurrency "queues" .queues "roster" false }}
-{{- $wiring := include "hybrid.settings" (dict "root" $ "parts" (list "celery" "log-writer") "own" (dict "worker" $worker)) | fromJson }}
+{{- $wiring := include "hybrid.settings" (dict "root" $ "parts" (list "celery" "reporter" "log-writer") "own" (dict "worker" $worker)) | fromJson }}
 {{- $_ := set (merge $set $wiring (dict "image" (include "hybrid.image" $))) "pod" (mergeOverwrite (deepCopy $v.pod) .pod) }}
 {{- end }}
 {{- range $name, $set := $v.hosted.workers }}

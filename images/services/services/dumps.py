@@ -9,6 +9,7 @@ from . import DATA, setting
 
 HOUR = 2
 REQUEST = "FROM airflow_hybrid WHERE key = 'dump'"
+REPLACING = "ON CONFLICT (key) DO UPDATE SET value = excluded.value"
 
 
 def nightly() -> None:
@@ -16,7 +17,7 @@ def nightly() -> None:
     while True:
         for _ in range(60):
             time.sleep(10)
-            if _is_asked():
+            if _ask(f"SELECT value {REQUEST}"):
                 dump()
                 _sql("\\connect airflow", f"DELETE {REQUEST}")
         last_due = (datetime.now(UTC) - timedelta(hours=HOUR)).strftime(f"%Y%m%dT{HOUR:02}")
@@ -24,10 +25,10 @@ def nightly() -> None:
             dump()
 
 
-def _is_asked() -> bool:
-    """The query fails while PostgreSQL starts, and until the first setup has made that table."""
-    query = ["psql", "--tuples-only", "--no-align", f"--command=SELECT value {REQUEST}", "airflow"]
-    return bool(subprocess.run(query, capture_output=True, check=False).stdout)
+def _ask(question: str) -> bool:
+    """A query fails while PostgreSQL starts, and until the first setup has made our table."""
+    query = ["psql", "--tuples-only", "--no-align", f"--command={question}", "airflow"]
+    return bool(subprocess.run(query, capture_output=True, check=False).stdout.strip())
 
 
 def dump() -> None:
@@ -37,6 +38,8 @@ def dump() -> None:
     os.sync()
     for old in sorted(DATA.glob("*.dump"))[: -setting("dumps")]:
         old.unlink()
+    if _ask("SELECT to_regclass('airflow_hybrid')"):
+        _sql("\\connect airflow", f"INSERT INTO airflow_hybrid VALUES ('dumped', '{time.time():.0f}') {REPLACING}")
     print(name)
 
 
@@ -54,4 +57,4 @@ def restore(name: str) -> None:
 
 
 def _sql(*statements: str) -> None:
-    subprocess.run(["psql", "--set=ON_ERROR_STOP=1", *(f"--command={it}" for it in statements)], check=True)
+    subprocess.run(["psql", "--quiet", "--set=ON_ERROR_STOP=1", *(f"--command={it}" for it in statements)], check=True)

@@ -8,6 +8,7 @@ revert BACKUP               the same, from a backup of this cluster
 
 import base64
 import fcntl
+import gzip
 import json
 import os
 import re
@@ -36,13 +37,29 @@ LOOP EXECUTE format('DROP %s IF EXISTS %I CASCADE', it.kind, it.relname); END LO
 ANY_OWNER = ("--no-owner", "--no-privileges", "--no-comments")
 
 
+def _engine(settings: dict[str, Any]) -> str:
+    return str(settings.get("database", {}).get("engine", "postgresql"))
+
+
+def _ca_file(theirs: dict[str, Any], folder: Path) -> str:
+    (folder / "ca.crt").write_text(theirs["ca"] or Path("/etc/ssl/certs/ca-certificates.crt").read_text())
+    return str(folder / "ca.crt")
+
+
+def _mysql(program: str, theirs: dict[str, Any], folder: Path, *options: str) -> dict[str, Any]:
+    """How to run one of MariaDB's clients, which are the ones that Debian has, on the metadata database."""
+    tls = ["--ssl-verify-server-cert", f"--ssl-ca={_ca_file(theirs, folder)}"] if theirs["tls"] else ["--skip-ssl"]
+    login = [f"--{name}={theirs[name]}" for name in ("host", "port", "user")]
+    words = [program, "--no-defaults", "--default-character-set=utf8mb4", "--max-allowed-packet=1G", *login, *tls]
+    return {"args": [*words, *options, "--", theirs["name"]], "env": os.environ | {"MYSQL_PWD": theirs["password"]}}
+
+
 def _login(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """How to run one of PostgreSQL's programs on the metadata database."""
+    """How to run one of PostgreSQL's programs on it."""
     if not (theirs := settings.get("database")):
         return AS_POSTGRES | {"env": os.environ | {"PGDATABASE": "airflow"}}
-    (folder / "ca.crt").write_text(theirs["ca"] or Path("/etc/ssl/certs/ca-certificates.crt").read_text())
     login = {f"PG{name.upper()}": str(theirs[name]) for name in ("host", "port", "user", "password")}
-    tls = {"PGSSLMODE": "verify-full" if theirs["tls"] else "disable", "PGSSLROOTCERT": str(folder / "ca.crt")}
+    tls = {"PGSSLMODE": "verify-full" if theirs["tls"] else "disable", "PGSSLROOTCERT": _ca_file(theirs, folder)}
     return {"env": os.environ | login | tls | {"PGDATABASE": theirs["name"], "PGCONNECT_TIMEOUT": "30"}}
 
 
@@ -52,10 +69,8 @@ def make(label: str, *recipients: str) -> None:
     keys = [f"--recipient={key}" for key in (settings["own_recipient"], *settings["recipients"], *recipients)]
     with tempfile.TemporaryDirectory(dir=BACKUPS) as folder:
         work = Path(folder)
-        (work / "manifest.json").write_text(json.dumps({"format": FORMAT}))
-        grants = ["--no-privileges"] if "database" in settings else []
-        with (work / "database.dump").open("wb") as dump:
-            subprocess.run(["pg_dump", "--format=custom", *grants], stdout=dump, check=True, **_login(settings, work))
+        (work / "manifest.json").write_text(json.dumps({"format": FORMAT, "engine": _engine(settings)}))
+        _dump(settings, work / "database.dump")
         with subprocess.Popen(["age", *keys, f"--output={work}/backup"], stdin=subprocess.PIPE) as age:  # noqa: SIM117
             with tarfile.open(fileobj=age.stdin, mode="w|") as archive:
                 for file in (
@@ -75,6 +90,22 @@ def make(label: str, *recipients: str) -> None:
     finally:
         if settings["bucket"] and label == "nightly":
             _upload(backup, settings["bucket"])
+
+
+def _dump(settings: dict[str, Any], file: Path) -> None:
+    if _engine(settings) == "mysql":
+        options = "--single-transaction", "--no-tablespaces", "--skip-add-locks", "--skip-triggers"
+        how = _mysql("mariadb-dump", settings["database"], file.parent, *options)
+        with subprocess.Popen(**how, stdout=subprocess.PIPE) as program, gzip.open(file, "wb", 1) as packed:
+            packed.writelines(program.stdout or ())
+        if program.returncode:
+            sys.exit("mariadb-dump failed.")
+        return
+    grants = ["--no-privileges"] if "database" in settings else []
+    with file.open("wb") as dump:
+        subprocess.run(
+            ["pg_dump", "--format=custom", *grants], stdout=dump, check=True, **_login(settings, file.parent)
+        )
 
 
 def _keep(draft: Path, backup: Path) -> None:
@@ -143,10 +174,25 @@ def load(dump: str) -> None:
         return
     make("replaced")
     with tempfile.TemporaryDirectory(dir=BACKUPS) as folder:
+        if _engine(settings) == "mysql":
+            _load_mysql(dump, settings["database"], Path(folder))
+            return
         subprocess.run(["pg_restore", *ANY_OWNER, f"--file={folder}/dump.sql", dump], check=True)
         at_once = "--no-psqlrc", "--quiet", "--single-transaction", "--set=ON_ERROR_STOP=1"
         steps = "--command=SET lock_timeout = '60s'", f"--command={DROP_OWN_TABLES}", f"--file={folder}/dump.sql"
         subprocess.run(["psql", *at_once, *steps], check=True, **_login(settings, Path(folder)))
+
+
+def _load_mysql(dump: str, theirs: dict[str, Any], folder: Path) -> None:
+    """MySQL cannot take a change of tables back. If this fails, the backup of the kind `replaced` has the old ones."""
+    client = _mysql("mariadb", theirs, folder, "--batch", "--skip-column-names", "--binary-mode")
+    tables = subprocess.check_output(**client, input=b"SHOW TABLES").replace(b"`", b"``").splitlines()
+    with (folder / "dump.sql").open("w+b") as script, gzip.open(dump) as packed:
+        script.write(b"SET foreign_key_checks = 0, lock_wait_timeout = 60;\n")
+        script.writelines(b"DROP TABLE `%s`;\n" % table for table in tables)
+        shutil.copyfileobj(packed, script)
+        script.seek(0)
+        subprocess.run(**client, stdin=script, check=True)
 
 
 def _load_beside(dump: str) -> None:

@@ -19,3 +19,18 @@
 - name: Run the timer
   airflow_hybrid.cluster.service:
     name: airflow-backup.timer
+
+- name: Report the backups and the disk, for the metrics
+  when: plan_site.backup.reports is not none
+  block:
+    - name: Install the reporter
+      ansible.builtin.copy:
+        src: "{{ item | basename }}"
+        dest: "{{ item | dirname }}/"
+        mode: "0644"
+      loop: &reporter [/usr/local/lib/airflow-hybrid/report.py, /etc/systemd/system/airflow-report.service]
+
+    - name: Run the reporter
+      airflow_hybrid.cluster.service:
+        name: airflow-report
+        files: *reporter

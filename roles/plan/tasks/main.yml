@@ -19,11 +19,16 @@
   no_log: true
   register: plan_site
 
-- name: Reach the team's own services
+- name: Reach the team's own services, folders and devices
   airflow_hybrid.cluster.reach:
-    doors: "{{ plan_site.plan.hosts[inventory_hostname].doors }}"
+    doors: "{{ plan_host.doors }}"
+    paths: "{{ plan_host.paths }}"
+    index: "{{ plan_index }}"
+  vars:
+    plan_host: "{{ plan_site.plan.hosts.get(inventory_hostname) }}"
+    plan_index: "{{ plan_site.index_to_try if inventory_hostname == plan_site.plan.control else none }}"
   any_errors_fatal: true
-  when: plan_site.plan.hosts[inventory_hostname].doors | default({}) | length > 0
+  when: plan_host is not none and [plan_host.doors, plan_host.paths, plan_index] is any
 
 - name: Keep a broker that holds tasks
   delegate_to: "{{ plan_site.plan.control }}"

@@ -62,11 +62,30 @@
       when: release_steps.probe and plan_site.purpose == 'deploy' and not release_settings.skip_checks
       no_log: true
 
-    - name: Write the control components' unit
+    # The running release may still need what the new one drops, so that goes at the end.
+    - name: Make and change Airflow's objects
+      ansible.builtin.import_tasks: sync.yml
+      vars:
+        release_removes: false
+      when: release_steps.sync == 'early'
+
+    - name: Fetch the Git repositories
+      airflow_hybrid.cluster.admin:
+        command: repositories
+        container: "{{ release_steps.migration }}"
+      when:
+        - release_settings.git_dags | length > 0 and release_steps.unproved and release_steps.sync != 'late'
+        - plan_site.purpose == 'deploy' and not release_settings.skip_checks
+
+    - name: Write the control components' unit, and the command airflow
       ansible.builtin.copy:
-        src: airflow@.service
-        dest: /etc/systemd/system/airflow@.service
-        mode: "0644"
+        src: "{{ item.1.src }}"
+        dest: "{{ item.1.dest }}"
+        mode: "{{ item.1.mode }}"
+      delegate_to: "{{ item.0 }}"
+      loop: "{{ ([release_control] + plan_site.plan.peers | list) | product(release_files) }}"
+      loop_control:
+        label: "{{ item.1.dest }}"
 
     - name: Wait for tasks that have started since
       ansible.builtin.import_tasks: wait.yml
@@ -80,8 +99,15 @@
         logins: "{{ plan_site.pull_logins }}"
       register: release_components
 
-    - name: Switch the other control hosts
-      ansible.builtin.import_tasks: peers.yml
+    # One at a time, so that the others go on serving.
+    - name: Run them on the other control hosts
+      airflow_hybrid.cluster.components:
+        names: [api-server, scheduler, triggerer]
+        containers: "{{ release_steps.control }}"
+        scheduler_files: "{{ release_chart.scheduler_files | default({}) }}"
+        logins: "{{ plan_site.pull_logins }}"
+      delegate_to: "{{ item }}"
+      loop: "{{ plan_site.plan.peers.keys() }}"
 
     - name: Run a real task on every worker and in a pod
       airflow_hybrid.cluster.prove:
@@ -144,6 +170,12 @@
       airflow_hybrid.cluster.admin:
         command: rotate-fernet-key
       when: release_steps.reencrypt
+
+    - name: Remove the objects that the inventory no longer has
+      ansible.builtin.import_tasks: sync.yml
+      vars:
+        release_removes: true
+      when: release_steps.sync == 'late' or release_sync.left | default(false)
 
     - name: Record the release
       ansible.builtin.import_tasks: record.yml

@@ -1,4 +1,4 @@
-"""The small process beside a component: it sends task logs, replaces a frozen scheduler and clears away old data."""
+"""The small process beside a component: it sends logs and reports, replaces a frozen scheduler and clears old data."""
 
 import os
 import re
@@ -14,6 +14,7 @@ import psutil
 
 from . import log_spool, settings
 from .health import STATUS
+from .metrics import reporter
 
 
 def end_frozen_scheduler() -> None:
@@ -36,7 +37,7 @@ def _runs_a_task() -> bool:
 
 
 def clear_away() -> None:
-    days = int(settings.load()["config"].get("hybrid", {}).get("retention_days", 0))
+    days = int(settings.ours("retention_days") or 0)
     while True:
         now = datetime.now(UTC)
         for folder in settings.PARSE_LOGS.glob("????-??-??"):
@@ -54,6 +55,8 @@ def clear_away() -> None:
 
 
 def main() -> None:
+    if settings.ours("metrics") and (settings.FOLDER / "reporter").exists():
+        threading.Thread(target=reporter.keep_reporting, args=[sys.argv[1]], daemon=True).start()
     if sys.argv[1] == "dag-processor":
         clear_away()
     if sys.argv[1] == "scheduler":

@@ -21,6 +21,10 @@ WRONG_KEY = (
 
 
 def connect(service: Json, password: str) -> Any:
+    if settings.is_mysql(service):
+        from .mysql import Connection
+
+        return Connection(service, password)
     return psycopg.connect(
         settings.postgresql(service, password, "postgresql"), autocommit=True, prepare_threshold=None
     )
@@ -36,21 +40,31 @@ def schema() -> str:
 
 
 def has_table(connection: Any, name: str) -> bool:
-    return bool(connection.execute("SELECT to_regclass(%s)", [name]).fetchone()[0])
+    if isinstance(connection, psycopg.Connection):
+        return bool(connection.execute("SELECT to_regclass(%s)", [name]).fetchone()[0])
+    ours = "SELECT 1 FROM information_schema.tables WHERE table_schema = database() AND table_name = %s"
+    return bool(connection.execute(ours, [name]).fetchone())
 
 
 def notes(connection: Any) -> dict[str, str]:
     if not has_table(connection, "airflow_hybrid"):
         return {}
-    return dict(connection.execute("SELECT key, value FROM airflow_hybrid"))
+    return dict(connection.execute('SELECT "key", value FROM airflow_hybrid'))
 
 
 def note(connection: Any, key: str, value: str) -> None:
-    connection.execute("CREATE TABLE IF NOT EXISTS airflow_hybrid (key text PRIMARY KEY, value text NOT NULL)")
-    connection.execute(
-        "INSERT INTO airflow_hybrid VALUES (%s, %s) ON CONFLICT (key) DO UPDATE SET value = excluded.value",
-        [key, value],
-    )
+    put(connection, "airflow_hybrid", key, value)
+
+
+def put(connection: Any, table: str, key: str, value: str) -> None:
+    """Into a table of ours, which is made when it is first needed."""
+    if isinstance(connection, psycopg.Connection):
+        short, long, otherwise = "text", "text", 'ON CONFLICT ("key") DO UPDATE SET value = excluded.value'
+    else:
+        short, long, otherwise = "varchar(400)", "mediumtext", "AS given ON DUPLICATE KEY UPDATE value = given.value"
+    if not has_table(connection, table):
+        connection.execute(f'CREATE TABLE IF NOT EXISTS {table} ("key" {short} PRIMARY KEY, value {long} NOT NULL)')
+    connection.execute(f"INSERT INTO {table} VALUES (%s, %s) {otherwise}", [key, value])
 
 
 def fernet() -> MultiFernet:

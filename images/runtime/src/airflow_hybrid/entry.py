@@ -8,6 +8,7 @@ import sys
 
 from . import health, timeouts
 from . import settings as files
+from .metrics import statsd
 from .pod_template import pod_template
 from .roster import proof_queue
 from .settings import Json
@@ -46,6 +47,15 @@ def command(arguments: list[str], settings: Json) -> list[str]:
             return arguments
 
 
+def _start_companion(component: str, settings: Json) -> dict[str, str]:
+    """Returns the options that send Airflow's metrics to it."""
+    options = statsd.divert(settings["config"]) if component in CONTROL and files.ours("metrics") else {}
+    sockets = [int(options[statsd.SOCKET])] if options else []
+    words = [sys.executable, "-m", "airflow_hybrid.companion", component]
+    subprocess.Popen(words, pass_fds=sockets, env=os.environ | options)
+    return options
+
+
 def main() -> None:
     arguments = sys.argv[1:] or ["airflow", "--help"]
     if not files.FOLDER.exists():
@@ -59,10 +69,10 @@ def main() -> None:
         health.await_services(settings)
     if "kubernetes" in settings:
         files.POD_TEMPLATE.write_text(json.dumps(pod_template(settings)))
-    if arguments[0] in {"worker", *CONTROL} - {"api-server"} or "AIRFLOW_IS_K8S_EXECUTOR_POD" in os.environ:
-        subprocess.Popen([sys.executable, "-m", "airflow_hybrid.companion", arguments[0]])
-    # What a pod_override or `docker run --env` sets for one container wins over the cluster's settings.
     ours = files.environment(settings)
+    if arguments[0] in {"worker", *CONTROL} - {"api-server"} or "AIRFLOW_IS_K8S_EXECUTOR_POD" in os.environ:
+        ours |= _start_companion(arguments[0], settings)
+    # What a pod_override or `docker run --env` sets for one container wins over the cluster's settings.
     theirs = {name: os.environ[name] for name in os.environ.keys() - IMAGE_VARIABLES}
     argv = command(arguments, settings)
     os.execvpe(argv[0], argv, {**os.environ, **ours, **theirs})

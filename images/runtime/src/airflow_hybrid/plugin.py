@@ -1,15 +1,32 @@
-"""What every Airflow process loads: strict secrets backends, and what wakes the scheduler."""
+"""What every Airflow process loads: strict secrets backends, and the API server's middleware."""
+
+from collections.abc import Iterator
+from typing import Any
 
 from airflow.sdk.plugins_manager import AirflowPlugin
 
 from . import settings, speed, strict_secrets
+from .settings import Json
 from .speed.wake import Announce
+
+
+def _metrics(app: Any) -> Any:
+    """Only the API server calls this, and so imports it."""
+    from .metrics.endpoint import Endpoint
+
+    return Endpoint(app)
+
+
+def _middleware() -> Iterator[Json]:
+    if speed.is_on(settings.load()["config"], "wake"):
+        yield {"name": "Wake the scheduler", "middleware": Announce}
+    if settings.ours("metrics"):
+        yield {"name": "Metrics", "middleware": _metrics}
 
 
 class Plugin(AirflowPlugin):
     name = "airflow_hybrid"
-    if settings.FOLDER.exists() and speed.is_on(settings.load()["config"], "wake"):
-        fastapi_root_middlewares = ({"name": "Wake the scheduler", "middleware": Announce},)
+    fastapi_root_middlewares = tuple(_middleware()) if settings.FOLDER.exists() else ()
 
 
 strict_secrets.install()

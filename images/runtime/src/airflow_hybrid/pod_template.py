@@ -17,7 +17,7 @@ def pod_template(settings: Json) -> Json:
         "image": settings["image"],
         "imagePullPolicy": "IfNotPresent",
         "terminationMessagePolicy": "FallbackToLogsOnError",
-        **{name: own.pop(name) for name in ("env", "envFrom") if name in own},
+        **{name: own.pop(name) for name in ("env", "envFrom", "resources") if name in own},
         "securityContext": {
             "allowPrivilegeEscalation": False,
             "readOnlyRootFilesystem": True,

@@ -21,6 +21,8 @@ Secret = Callable[[str], str]
 FORMAT = 1
 FOLDER = Path("/etc/airflow-hybrid")
 CA_FILE = FOLDER / "ca.crt"
+PUBLIC_CAS = "/etc/ssl/certs/ca-certificates.crt"
+SERVICES_CA = FOLDER / "services-ca.crt"
 SPOOL = Path("/var/spool/airflow")
 POD_TEMPLATE = Path("/tmp/pod-template.json")
 PARSE_LOGS = Path("/tmp/dag-processor")
@@ -72,15 +74,27 @@ MANAGED = {
 
 @cache
 def load() -> Json:
-    settings: Json = json.loads((FOLDER / "settings.json").read_bytes())
+    settings: Json = json.loads((FOLDER / "settings.json").read_bytes(), object_hook=_from_secret)
     if settings["format"] != FORMAT:
         raise SystemExit(f"settings.json has format {settings['format']}, and this image reads format {FORMAT}.")
     return settings
 
 
+def _from_secret(value: Json) -> object:
+    """The chart mounts each key that a value names."""
+    if value.keys() == {"fromSecret"}:
+        return read_secret("secret_{name}_{key}".format_map(value["fromSecret"]))
+    return value
+
+
 def read_secret(name: str) -> str:
     # A Secret made from a file or with echo ends in a line break that nobody meant.
     return (FOLDER / name).read_bytes().decode().rstrip("\r\n")
+
+
+def ours(name: str) -> Any:
+    """An option of the section [hybrid], which Airflow never sees, or None."""
+    return load()["config"].get("hybrid", {}).get(name)
 
 
 def patience() -> timeouts.Patience:
@@ -93,7 +107,8 @@ def environment(settings: Json, secret: Secret = read_secret) -> dict[str, str]:
         _defaults(),
         timeouts.options(settings["config"]),
         _capacity(settings),
-        settings["config"],
+        _login(settings["config"]),
+        settings["config"] | {"hybrid": {}},
         _bundles(settings["config"]),
         _wiring(settings),
     ]
@@ -135,16 +150,23 @@ def _defaults() -> Options:
     }
 
 
+def _login(config: Options) -> Options:
+    given = "webserver_config" in config.get("hybrid", {})
+    return {"fab": {"config_file": Path(__file__).with_name("webserver_config.py")}} if given else {}
+
+
 def _bundles(config: Options) -> Options:
-    """The user's DAG bundles, and beside them the one that holds the proof DAG."""
+    """The baked DAGs or the user's own bundles, the Git repositories, and the bundle that holds the proof DAG."""
     local = "airflow.dag_processing.bundles.local.LocalDagBundle"
     baked = [{"name": "dags-folder", "classpath": local, "kwargs": {}}]
     own = config.get("dag_processor", {})
     theirs = json.loads(as_text(own.get("dag_bundle_config_list", baked)))
     proof = {"name": "airflow-hybrid", "classpath": local, "kwargs": {"path": str(Path(__file__).parent / "dags")}}
+    repositories = config.get("hybrid", {}).get("git_dags", {})
+    git = [{"name": name, "classpath": "airflow_hybrid.git_dags.Bundle", "kwargs": {}} for name in repositories]
     # Baked DAGs leave no old versions, and the process that looks for them takes a slot's memory on each worker.
-    cleanup = {} if "dag_bundle_config_list" in own else {"stale_bundle_cleanup_interval": 0}
-    return {"dag_processor": cleanup | own | {"dag_bundle_config_list": [*theirs, proof]}}
+    cleanup = {} if git or "dag_bundle_config_list" in own else {"stale_bundle_cleanup_interval": 0}
+    return {"dag_processor": cleanup | own | {"dag_bundle_config_list": [*theirs, *git, proof]}}
 
 
 def _capacity(settings: Json) -> Options:
@@ -189,19 +211,31 @@ def postgresql(database: Json, password: str, scheme: str = "postgresql+psycopg"
     return f"{scheme}://{_authority(database, password)}/{quote(database['name'], safe='')}?{query}"
 
 
+def is_mysql(database: Json) -> bool:
+    return database.get("engine") == "mysql"
+
+
+def _database_url(database: Json, password: str) -> str:
+    if not is_mysql(database):
+        return postgresql(database, password)
+    tls = {"ssl_ca": ca} if (ca := trust(database)) else {}
+    # Both drivers send a password as Latin-1, and the server knows it as UTF-8.
+    authority = _authority(database, password.encode().decode("latin-1"))
+    return f"mysql+pymysql://{authority}/{quote(database['name'], safe='')}?{urlencode(tls | {'charset': 'utf8mb4'})}"
+
+
 def _metadata(database: Json, secret: Secret) -> Options:
     """Only control components get this part: with the database come its keys."""
-    url = postgresql(database, secret("database"))
+    url, arguments = _database_url(database, secret("database")), "airflow_hybrid.settings.CONNECT_ARGS"
+    links = {"conn": url, "conn_async": url, "connect_args": arguments, "connect_args_async": arguments}
+    if is_mysql(database):
+        plain = _database_url(database | {"tls": False}, secret("database")).replace("pymysql", "aiomysql", 1)
+        links = {"conn": url, "conn_async": plain, "connect_args_async": "airflow_hybrid.mysql_async.CONNECT_ARGS"}
     return {
         "core": {"fernet_key": secret("fernet")},
         "api": {"secret_key": secret("session")},
         "api_auth": {"jwt_secret": secret("jwt")},
-        "database": {
-            "sql_alchemy_conn": url,
-            "sql_alchemy_conn_async": url,
-            "sql_alchemy_connect_args": "airflow_hybrid.settings.CONNECT_ARGS",
-            "sql_alchemy_connect_args_async": "airflow_hybrid.settings.CONNECT_ARGS",
-        },
+        "database": {f"sql_alchemy_{name}": value for name, value in links.items()},
     }
 
 
@@ -213,7 +247,7 @@ def _celery(celery: Json, secret: Secret) -> Options:
         "celery": {
             "celery_config_options": "airflow_hybrid.celery_config.CONFIG",
             "broker_url": f"{scheme}{'s' if ca else ''}://{_authority(broker, secret('broker'))}/{place}",
-            "result_backend": f"db+{postgresql(celery['results'], secret('results'))}",
+            "result_backend": f"db+{_database_url(celery['results'], secret('results'))}",
             "ssl_active": bool(ca),
             "ssl_mutual_tls": False,
             "ssl_cacert": ca,

@@ -3,8 +3,9 @@
 These take the place of its last backend, in a task and in the API server. They raise the one error that it passes on.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any
 
 from airflow.sdk.exceptions import AirflowRuntimeError, AirflowSecretsBackendAccessDenied, ErrorType
@@ -79,6 +80,24 @@ def _strictly(key: str) -> Iterator[None]:
         raise Unreadable(f"{key!r} could not be read from the database.") from error
 
 
+def _or_a_later_backend(read: Callable[..., Any], later: list[Any]) -> Callable[..., Any]:
+    """When the team's own backend fails, another may answer. That none does is then no proof that there is nothing."""
+
+    @wraps(read)
+    def strictly(*arguments: Any, **options: Any) -> Any:
+        try:
+            return read(*arguments, **options)
+        except AirflowSecretsBackendAccessDenied:
+            raise
+        except Exception as error:
+            for backend in later:
+                if (found := getattr(backend, read.__name__)(*arguments, **options)) is not None:
+                    return found
+            raise Unreadable(f"The secrets backend could not be read: {type(error).__name__}") from error
+
+    return strictly
+
+
 def install() -> None:
     """The options for a backend stay free for the user's own."""
     from airflow.configuration import secrets_backend_list
@@ -86,3 +105,7 @@ def install() -> None:
     DEFAULT_SECRETS_SEARCH_PATH_WORKERS[-1] = f"{__name__}.Api"
     DEFAULT_SECRETS_SEARCH_PATH[-1] = f"{__name__}.Database"
     secrets_backend_list[-1] = Database()
+    if len(secrets_backend_list) > len(DEFAULT_SECRETS_SEARCH_PATH):
+        own, *later = secrets_backend_list
+        for name in ("get_variable", "get_connection"):
+            setattr(own, name, _or_a_later_backend(getattr(own, name), later))

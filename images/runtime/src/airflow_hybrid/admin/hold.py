@@ -39,4 +39,4 @@ def resume(connection: Any) -> None:
         if held := database.notes(connection).get("held"):
             for pool, slots in json.loads(held).items():
                 connection.execute("UPDATE slot_pool SET slots = %s WHERE pool = %s AND slots = 0", [slots, pool])
-            connection.execute("DELETE FROM airflow_hybrid WHERE key = 'held'")
+            connection.execute('DELETE FROM airflow_hybrid WHERE "key" = %s', ["held"])

@@ -13,7 +13,10 @@ from kubernetes import client, config
 from .. import certificates, settings
 from ..settings import Json
 
-PASSWORDS = ("admin", "database", "results", "scaler", "broker", "jwt", "session", "log-writer", "log-reader")
+PASSWORDS = (
+    *("admin", "database", "results", "scaler", "broker", "jwt", "session"),
+    *("log-writer", "log-reader", "metrics", "reporter"),
+)
 
 
 def run(*, release: str, namespace: str, task_namespace: str, servers: dict[str, list[str]]) -> Json:

@@ -1,7 +1,9 @@
 """Try this container's login at each of the team's own services."""
 
+import secrets
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 from .. import database, log_store, settings
 from ..settings import Json
@@ -28,8 +30,22 @@ def run(*, services: list[str], data: str) -> Json:
 
 def _rights(service: Json, secret: str) -> Iterator[str]:
     with database.connect(service, settings.read_secret(secret)) as connection:
-        if not connection.execute("SELECT has_schema_privilege(current_schema(), 'CREATE')").fetchone()[0]:
+        if settings.is_mysql(service):
+            yield from _mysql(connection)
+        elif not connection.execute("SELECT has_schema_privilege(current_schema(), 'CREATE')").fetchone()[0]:
             yield f"has a user that may not create tables. Make {service['user']} the owner of {service['name']}."
+
+
+def _mysql(connection: Any) -> Iterator[str]:
+    version, characters = connection.execute("SELECT version(), @@character_set_database").fetchone()
+    if "MariaDB" in version or int(version.partition(".")[0]) < 8:
+        yield f"is at {version}, and Airflow needs MySQL 8."
+    if characters != "utf8mb4":
+        yield f"has the character set {characters}, and needs utf8mb4."
+    # Roles hide a user's rights from any query. Hosts try at once, so each has a table of its own.
+    table = f"airflow_hybrid_try_{secrets.token_hex(4)}"
+    connection.execute(f"CREATE TABLE {table} (id int PRIMARY KEY)")
+    connection.execute(f"DROP TABLE {table}")
 
 
 def _metadata(data: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from .. import settings
 from ..settings import Json
 from . import PROOF, resume
 
-LOCK_TIMEOUT = "30s"
+LOCK_SECONDS = 30
 
 
 def run(*, schema: bool = False, admin: bool = False, pool_slots: int | None = None) -> Json:
@@ -30,7 +30,8 @@ def run(*, schema: bool = False, admin: bool = False, pool_slots: int | None = N
 
 def _limit_lock_waits(connection: Any) -> None:
     """A migration that queues behind someone's lock makes every other query queue behind it."""
-    connection.connection.cursor().execute(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'")
+    limits = {"postgresql": f"LOCAL lock_timeout = '{LOCK_SECONDS}s'", "mysql": f"lock_wait_timeout = {LOCK_SECONDS}"}
+    connection.connection.cursor().execute(f"SET {limits[connection.dialect.name]}")
 
 
 def _set_admin(password: str) -> None:

@@ -11,7 +11,7 @@ from ..settings import Json
 LOCK = 0x48594252
 
 
-def run(*, scaler: str, dump: bool = False) -> Json:
+def run(*, scaler: str, objects: Json, dump: bool = False) -> Json:
     """`scaler` is the role that may count waiting tasks, if there is one. The bundled database can `dump` itself."""
     health.await_services(settings.load())
     with database.metadata() as connection:
@@ -35,10 +35,16 @@ def run(*, scaler: str, dump: bool = False) -> Json:
             prepare.run(schema="schema" in lacking, admin="admin" in lacking, pool_slots=slots)
         if scaler:
             connection.execute(f"GRANT SELECT (state, queue, executor) ON task_instance TO {scaler}")
+        synced: Json = {"changes": [], "problems": []}
+        if any(objects["wanted"].values()) or objects.get("pod_operator") or "objects" in done:
+            from . import sync
+
+            synced = sync.run(**objects)
+            print(*synced["changes"], sep="\n")
         # The schema is last: it is what the components wait for.
         for name, value in ({"fernet": database.fernet().encrypt(b"sample").decode()} | wanted).items():
             database.note(connection, name, value)
-    return {}
+    return {"problems": synced["problems"]}
 
 
 def _await_dump(connection: Any) -> None:

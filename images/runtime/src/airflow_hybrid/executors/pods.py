@@ -14,7 +14,7 @@ from airflow.providers.cncf.kubernetes.kube_config import KubeConfig
 from airflow.providers.cncf.kubernetes.kubernetes_helper_functions import create_unique_id
 from airflow.providers.cncf.kubernetes.pod_generator import PodGenerator, workload_to_command_args
 
-from .. import log_spool, settings
+from .. import log_spool, release, settings
 from ..settings import Json
 from . import pod_facts, tasks
 from .courier import Census, Courier
@@ -82,6 +82,8 @@ class KubernetesExecutor(BaseExecutor):
             ),
             with_mutation_hook=True,
         )
+        if extra := own.get("extra_image"):
+            pod.spec.containers[0].image = release.extra_image(extra, settings.load()["image"])
         # A pod that the census could not find would be made again and again.
         if pod.metadata.namespace != self._options.kube_namespace:
             raise ValueError(f"Task pods run in the namespace {self._options.kube_namespace}, and no other.")

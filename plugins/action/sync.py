@@ -1,0 +1,30 @@
+"""Make Airflow's objects those of the inventory, and say which changed. The module's own result holds their secrets."""
+
+from typing import Any
+
+from ..plugin_utils import objects
+from ..plugin_utils.action import Action
+from ..plugin_utils.common import Json, PlanError
+
+
+class ActionModule(Action):
+    _requires_connection = True
+
+    def act(self, **arguments: Any) -> Json:
+        cluster = arguments["cluster"]
+        question = {
+            "wanted": objects.wanted(cluster),
+            "pod_operator": arguments["pod_operator"],
+            "take_over": cluster["force"],
+            "remove": arguments["remove"] or self._task.check_mode,
+            "dry": self._task.check_mode,
+        }
+        result = self.module("admin", command="sync", arguments=question, container=arguments["container"])
+        if result.get("failed"):
+            hint = "\nTo take it over, add -e airflow_force=true." * ("take it over" in result["msg"])
+            raise PlanError(result["msg"] + hint)
+        # In check mode, a new release has no image to ask yet.
+        answer = result.get("answer", {"changes": [], "left": False})
+        for change in answer["changes"]:
+            self.say(change)
+        return {"changed": bool(answer["changes"]), "left": answer["left"]}
