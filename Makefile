@@ -6,7 +6,7 @@ export UV_NATIVE_TLS := 1
 LOCK_DATE := 2026-12-18
 LOCK := uv pip compile --quiet --generate-hashes --no-header --no-annotate --exclude-newer $(LOCK_DATE)
 
-.PHONY: demo lab down tools check test test-all bench image lock lock-airflow docs
+.PHONY: demo lab down tools check test test-all bench image package lock lock-airflow docs
 
 demo: lab
 	ansible-playbook site.yml
@@ -34,6 +34,9 @@ image: tools
 		-e 'airflow_image_repository="$(REPOSITORY)" airflow_dags_dir="$(DAGS)"' \
 		$(if $(BASE),-e airflow_base_image=$(BASE)) $(if $(SETTINGS),-e '@$(SETTINGS)')
 
+package: .venv/.packages
+	ansible-galaxy collection build --force
+
 check: tools
 	ruff check
 	ruff format --check
@@ -51,6 +54,7 @@ test-all: test
 	molecule test --scenario-name long
 	molecule test --scenario-name data
 	molecule test --scenario-name topologies
+	molecule test --scenario-name daily
 
 bench: lab
 	PYTHONPATH=.collections python -m benchmarks $(PARTS)

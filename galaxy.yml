@@ -9,4 +9,16 @@ license: [Apache-2.0]
 tags: [application, infrastructure]
 dependencies:
   community.postgresql: ">=4.0.0"
-build_ignore: [".*", "*.tar.gz", "*/__pycache__", benchmarks, inventories/lab, lab, molecule, tests]
+build_ignore:
+  - ".*"
+  - "*.tar.gz"
+  - "*/__pycache__"
+  # What only a checkout can use, and the backups that it has fetched.
+  - Makefile
+  - ansible.cfg
+  - benchmarks
+  - inventories/backups
+  - inventories/lab
+  - lab
+  - molecule
+  - tests

@@ -5,8 +5,9 @@ import platform
 import shlex
 from pathlib import Path
 
-from rattler import Gateway, RepoDataRecord, Subdir
+from rattler import Gateway, GenericVirtualPackage, PackageName, RepoDataRecord, Subdir, Version, solve
 from rattler import install as link
+from rattler.package import BuildString
 
 from lab.machine import CHECKOUT, LabError, install, step
 
@@ -41,6 +42,20 @@ async def _download(spec: str, prefix: Path) -> RepoDataRecord:
             await link([record], prefix, show_progress=False)
             return record
     raise LabError(f"conda-forge does not serve {spec}.")
+
+
+def fetch_with_libraries(name: str, version: str) -> tuple[Path, str]:
+    """The folder of a package that needs others, with the emulator that it needs. It is the build for x86_64."""
+    prefix = PREFIX / f"{name}-{version}"
+    if not (done := prefix / "done").exists():
+        with step(f"Installing {name} {version} from conda-forge"):
+            debian_12 = Version("2.36"), BuildString("0")
+            system = [GenericVirtualPackage(PackageName(it), *debian_12) for it in ("__glibc", "__unix")]
+            platforms = [Subdir("linux-64"), Subdir("noarch")]
+            wanted = solve(["conda-forge"], [f"{name}=={version}"], platforms=platforms, virtual_packages=system)
+            asyncio.run(link(asyncio.run(wanted), prefix, show_progress=False))
+            done.touch()
+    return prefix, "" if NATIVE == "linux-64" else EMULATOR
 
 
 def install_clients() -> None:

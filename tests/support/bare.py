@@ -8,7 +8,7 @@ from tests.support import hosts
 
 class Bare:
     def __init__(self, name, address, debian=13):
-        self.container = lab_hosts.container(name)
+        self.name, self.container = name, lab_hosts.container(name)
         self.remove()
         lab_hosts.start({name: address}, debian)
         self.host = hosts.host(name)
@@ -17,7 +17,7 @@ class Bare:
         run("docker", "rm", "--force", "--volumes", self.container)
 
     def write(self, path, text):
-        run("docker", "exec", "--interactive", self.container, "tee", path, stdin=text)
+        hosts.put(self.name, path, text)
 
     def install(self, *packages):
         apt = f"http_proxy=http://{GATEWAY}:{PROXY_PORT} DEBIAN_FRONTEND=noninteractive apt-get"

@@ -17,9 +17,7 @@ def log_in(folder, keeper="control1"):
 
 
 def airflow_command(*words):
-    return hosts.host("control1").check_output(
-        "docker exec airflow-api-server airflow-hybrid airflow" + " %s" * len(words), *words
-    )
+    return hosts.host("control1").check_output("airflow" + " %s" * len(words), *words)
 
 
 def sql(statement, database="airflow"):

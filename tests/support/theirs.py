@@ -25,7 +25,7 @@ class Theirs(Bare):
         self.write("/srv/ca.crt", self.ca)
         self.write("/srv/server.pem", server["key"] + server["certificate"])
 
-    def _await(self, port):
+    def listens(self, port):
         eventually(lambda: hosts.listens(ADDRESS, port), f"the port {port}")
 
     def postgresql(self):
@@ -42,6 +42,24 @@ class Theirs(Bare):
             statements = f"CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}'", f"CREATE DATABASE {role} OWNER {role}"
             self.host.check_output("runuser -u postgres -- psql -v ON_ERROR_STOP=1 -c %s -c %s", *statements)
 
+    def mysql(self):
+        """The same users and databases, in MySQL 8."""
+        folder, emulator = programs.fetch_with_libraries("mysql-server", "8.4.2")
+        self.install("mariadb-client-core", *["qemu-user", "libc6-amd64-cross"] * bool(emulator))
+        run("docker", "cp", folder, f"{self.container}:/srv/mysql")
+        statements = (
+            f"CREATE DATABASE IF NOT EXISTS {it};\nCREATE USER IF NOT EXISTS {it} IDENTIFIED BY '{PASSWORD}é';\n"
+            f"GRANT ALL ON {it}.* TO {it};\n"
+            for it in ("meta", "results")
+        )
+        self.write("/srv/users.sql", "".join(["SET NAMES utf8mb4;\n", *statements]))
+        server = f"{emulator} /srv/mysql/bin/mysqld --no-defaults --user=root --datadir=/srv/tables"
+        self.host.check_output(
+            f"{server} --initialize-insecure && systemd-run --unit=mysql {server} --init-file=/srv/users.sql "
+            "--mysqlx=0 --ssl-cert=/srv/server.pem --ssl-key=/srv/server.pem --require-secure-transport"
+        )
+        eventually(lambda: "ready for connections" in self.host.check_output("journalctl --unit=mysql"), "MySQL")
+
     def redis(self):
         self.install("redis-server")
         files = "tls-cert-file /srv/server.pem\ntls-key-file /srv/server.pem\ntls-auth-clients no\n"
@@ -50,7 +68,7 @@ class Theirs(Bare):
             "/etc/redis/redis.conf", f"port 0\ntls-port 6380\nprotected-mode no\ndir /var/lib/redis\n{files}{login}"
         )
         self.host.check_output("systemctl restart redis-server")
-        self._await(6380)
+        self.listens(6380)
 
     def rabbitmq(self):
         """It takes back a task after 10 s, where a consumer asks for no longer."""
@@ -90,7 +108,7 @@ class Theirs(Bare):
         }
         self.write("/etc/docker/registry/config.yml", json.dumps(config))
         self.host.check_output("htpasswd -cbB /srv/htpasswd token %s && systemctl restart docker-registry", password)
-        self._await(5443)
+        self.listens(5443)
 
     def bucket(self):
         """The bucket `airflow`, at port 8333. The key `writer` can only write."""
@@ -110,7 +128,7 @@ class Theirs(Bare):
             "-s3.cert.file=/srv/server.pem -s3.key.file=/srv/server.pem"
         )
         self.install("python3-boto3")
-        self._await(8333)
+        self.listens(8333)
         self.s3("create_bucket(Bucket='airflow')")
 
     def s3(self, call):

@@ -41,6 +41,8 @@ def command(arguments: list[str], settings: Json) -> list[str]:
             ]
         case ["python", "-m", "airflow.sdk.execution_time.execute_workload", *workload]:
             return [*airflow[:-1], "pod", *workload]
+        case ["airflow", "kubernetes", "generate-dag-yaml", *options]:
+            return ["python", "-P", "-m", "airflow_hybrid.pod_yaml", *options]
         case ["admin", name]:
             return ["python", "-m", "airflow_hybrid.admin", name]
         case _:
