@@ -64,12 +64,6 @@ def hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record, o
             f"{database} has no Airflow database, and this cluster's data is on {record['database']}. "
             "Put that host back in the group airflow_database or, if it was lost, run playbooks/restore.yml."
         )
-    runners = {
-        host: known for host in (*groups["control"], *groups["peers"], *groups["workers"]) if (known := facts.get(host))
-    }
-    if len({known["architecture"] for known in runners.values()}) > 1:
-        kinds = ", ".join(f"{host} is {known['architecture']}" for host, known in runners.items())
-        yield f"One image runs everywhere, so control and workers need one architecture: {kinds}."
 
 
 def _loopback(inventory: Inventory) -> Iterator[str]:

@@ -66,11 +66,15 @@ for name in ("_read_from_logs_server", "_get_executor_get_task_log"):
 from airflow.providers.celery.executors.celery_executor import CeleryExecutor as C
 name = "_send_workloads_to_celery"
 print(name, list(inspect.signature(getattr(C, name)).parameters), inspect.getsource(C).count(f"self.{name}("))
+from aiomysql import Connection as M
+name = "_request_authentication"
+print(name, list(inspect.signature(getattr(M, name)).parameters), f"self.{name}(" in inspect.getsource(M._connect))
 """
-    assert as_scheduler(image, program).splitlines()[-3:] == [
+    assert as_scheduler(image, program).splitlines()[-4:] == [
         "_read_from_logs_server ['self', 'ti', 'worker_log_rel_path'] True",
         "_get_executor_get_task_log ['self', 'ti'] True",
         "_send_workloads_to_celery ['self', 'workload_tuples_to_send'] 1",
+        "_request_authentication ['self'] True",
     ]
 
 

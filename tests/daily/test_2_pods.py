@@ -44,6 +44,10 @@ def test_a_worker_has_its_hosts_folder_and_device(airflow):
     assert (run.task("folder").result(), run.task("device").result()) == ("from the host", "3")
 
 
+def test_a_missing_folder_is_named_before_anything_changes(team):
+    assert team.deploy(airflow_worker_mounts=["/nowhere"]).fails("worker2", "has no /nowhere").changed == set()
+
+
 def test_the_command_line_makes_the_pods_of_a_dag(team):
     data.airflow_command("kubernetes", "generate-dag-yaml", "images", "--output-path=pods")
     control = hosts.host("control1")

@@ -2,6 +2,7 @@ import pytest
 
 from tests.daily.inventory import git_dag
 from tests.support import hosts
+from tests.support.searching import found_in
 from tests.support.theirs import ADDRESS, PASSWORD
 from tests.support.waiting import eventually
 
@@ -20,7 +21,8 @@ def test_a_push_runs_with_no_deploy_and_a_run_keeps_its_commit(airflow, git, dag
     later = airflow.trigger(dag)
     airflow.call("DELETE", "/variables/hold")
     assert (versions(earlier), versions(later)) == ({"first"}, {"second"})
-    assert not any(PASSWORD[:8] in line for task in later.tasks() for line in task.printed_lines())
+    logs = str([task.events() for task in later.tasks()])
+    assert not found_in(logs, {"password": PASSWORD, "key": git.key.splitlines()[2]})
 
 
 def test_a_repository_that_cannot_be_fetched_stops_the_release(team, git):

@@ -16,7 +16,8 @@ def revenue(region: str) -> float:
     from sales import figures
 
     query = "SELECT quantity, price FROM orders WHERE region = %s"
-    return figures.revenue(PostgresHook("warehouse").get_records(query, [region]))
+    amount: float = figures.revenue(PostgresHook("warehouse").get_records(query, [region]))
+    return amount
 
 
 @task

@@ -1,4 +1,0 @@
----
-dependencies:
-  python: requirements.txt
-  system: bindep.txt
