@@ -45,10 +45,11 @@ class Theirs(Bare):
     def mysql(self):
         """The same users and databases, in MySQL 8."""
         folder, emulator = programs.fetch_with_libraries("mysql-server", "8.4.2")
-        self.install("mariadb-client-core", *["qemu-user", "libc6-amd64-cross"] * bool(emulator))
+        if emulator:
+            self.install("qemu-user", "libc6-amd64-cross")
         run("docker", "cp", folder, f"{self.container}:/srv/mysql")
         statements = (
-            f"CREATE DATABASE IF NOT EXISTS {it};\nCREATE USER IF NOT EXISTS {it} IDENTIFIED BY '{PASSWORD}é';\n"
+            f"CREATE DATABASE {it} CHARACTER SET utf8mb4;\nCREATE USER {it} IDENTIFIED BY '{PASSWORD}é';\n"
             f"GRANT ALL ON {it}.* TO {it};\n"
             for it in ("meta", "results")
         )
