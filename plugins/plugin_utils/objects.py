@@ -5,7 +5,7 @@ import re
 
 from ...images.runtime.src.airflow_hybrid.admin import PROOF
 from . import parsers as p
-from .common import Json
+from .common import Json, settings
 
 KINDS = ("users", "roles", "connections", "variables", "pools")
 BUILT_IN_ROLES = ("Admin", "Op", "User", "Viewer", "Public")
@@ -39,9 +39,7 @@ def _extra(value: object) -> Json:
 
 
 def _secret(value: object) -> str:
-    """A line break at the end of a single line comes from echo or a file. One that ends a key belongs to it."""
-    text = p.digits_as_text(value)
-    return text if "\n" in text.rstrip("\r\n") else text.rstrip("\r\n")
+    return settings.as_meant(p.digits_as_text(value))
 
 
 _CONNECTION_FIELDS = p.fields(

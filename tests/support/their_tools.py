@@ -80,8 +80,9 @@ class GitServer:
         )
         run_there("chmod 755 /srv/git && systemctl start fcgiwrap.socket && systemctl restart nginx")
         self.key = theirs.host.file("/srv/key").content_string
+        pasted = self.key.strip().replace("\n", "\r\n")
         self.connections = {
-            "git_key": {"conn_type": "git", "extra": {"private_key": self.key}},
+            "git_key": {"conn_type": "git", "extra": {"private_key": pasted}},
             "git_password": {"conn_type": "git", "login": "reader", "password": PASSWORD},
         }
 

@@ -116,3 +116,8 @@ def test_the_service_monitor_names_what_the_chart_makes():
 def test_the_chart_names_each_mistake():
     values = {"gitDags": {"a": {"url": "https://u:hidden@example.com/a"}}, "podOperator": {"namespace": "team"}}
     assert "hidden" not in render(IMAGE | values).fails("gitDags.a.url", "a namespace of its own").output
+
+
+@pytest.mark.parametrize(("stored", "meant"), [("word\r\n", "word"), ("BEGIN\nEND\n", "BEGIN\nEND\n")])
+def test_a_secret_loses_only_a_line_break_that_nobody_meant(stored, meant):
+    assert settings.as_meant(stored) == meant

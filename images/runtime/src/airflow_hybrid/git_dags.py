@@ -60,6 +60,8 @@ class Bundle(GitDagBundle):
             self.hook = hook = self._given.get("connection") and GitHook(self._given["connection"], self._given["url"])
             if hook:
                 hook.strict_host_key_checking, hook.known_hosts_file = "yes", f"{folder}/known_hosts"
+                # OpenSSH refuses a key that has lost its last line break, or has Windows' ones.
+                hook.private_key = hook.private_key and "\n".join([*hook.private_key.strip().splitlines(), ""])
                 hook.ssh_config_file = hook.ssh_config_file or f"{folder}/ssh_config"
             os.environ.update(HTTP_LIMITS | ({"GIT_SSL_CAINFO": f"{folder}/ca"} if files["ca"] else {}))
             try:

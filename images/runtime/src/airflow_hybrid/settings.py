@@ -88,8 +88,12 @@ def _from_secret(value: Json) -> object:
 
 
 def read_secret(name: str) -> str:
-    # A Secret made from a file or with echo ends in a line break that nobody meant.
-    return (FOLDER / name).read_bytes().decode().rstrip("\r\n")
+    return as_meant((FOLDER / name).read_bytes().decode())
+
+
+def as_meant(secret: str) -> str:
+    """A line break at the end of a single line comes from echo or a file. One that ends a key belongs to it."""
+    return secret if "\n" in (line := secret.rstrip("\r\n")) else line
 
 
 def ours(name: str) -> Any:
