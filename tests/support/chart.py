@@ -7,6 +7,7 @@ import shutil
 from contextlib import contextmanager, suppress
 from functools import partial
 
+import requests
 import yaml
 from kubernetes import client
 
@@ -126,7 +127,10 @@ class Release:
         return str(self.folder / "ca.crt")
 
     def log_in(self, url):
-        airflow = Airflow(url, self.keys()["admin"], self.ca_file())
+        ca_file = self.ca_file()
+        # kube-proxy routes to a pod some time after it is ready.
+        eventually(lambda: _is_routed(url, ca_file), "the Service to reach the API server", 60)
+        airflow = Airflow(url, self.keys()["admin"], ca_file)
         # The DAG processor is ready before it has read every file.
         eventually(lambda: _dag_files() <= _files_read(airflow), "the DAGs")
         return airflow
@@ -136,6 +140,11 @@ class Release:
         """Airflow on a port of this machine, as `kubectl port-forward` gives it."""
         with hosts.on_loopback(hosts.NODE_ADDRESS, self.address("api-server")) as address:
             yield self.log_in(f"https://{address}")
+
+
+def _is_routed(url, ca_file):
+    with suppress(requests.ConnectionError):
+        return requests.get(f"{url}/api/v2/version", verify=ca_file, timeout=30).ok
 
 
 def _dag_files():
