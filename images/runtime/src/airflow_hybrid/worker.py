@@ -30,7 +30,7 @@ class Follower:
         self._lock = threading.Lock()
         self.connected = False
 
-    def follow(self, consumer: Any) -> None:
+    def follow(self, consumer: Any, *, may_consume: bool = True) -> None:
         with self._lock:
             # Judged before the roster is read again, so a message on its way at the last cancel has arrived.
             if self._mode is Mode.RETIRING and not state.reserved_requests and self._leave():
@@ -38,7 +38,7 @@ class Follower:
             self._read_roster()
             for queue in self._worker["queues"]:
                 consuming = consumer.task_consumer.consuming_from(queue)
-                if self._mode is Mode.SERVING and not consuming:
+                if self._mode is Mode.SERVING and may_consume and not consuming:
                     # Selected too, or a new connection would leave out a queue that was once cancelled.
                     consumer.app.amqp.queues.select_add(patient(consumer.app.amqp.queues[queue]))
                     consumer.add_task_queue(queue)
@@ -103,7 +103,9 @@ class WithBroker(bootsteps.StartStopStep):
     def start(self, consumer: Any) -> None:
         follower = consumer.app.follower
         follower.connected = True
-        follower.follow(consumer)
+        # RabbitMQ delivers at once, and a message that comes before the loop runs would end the worker.
+        follower.follow(consumer, may_consume=False)
+        consumer.timer.call_after(0, follower.follow, (consumer,))
         self._timer = consumer.timer.call_repeatedly(INTERVAL, follower.follow, (consumer,))
 
     def stop(self, consumer: Any) -> None:
