@@ -17,7 +17,7 @@ class Installed:
             (place,) = folder.glob("*.tar.gz")
         else:
             place = f"git+file://{_committed(folder / 'source')}"
-        self._run("ansible-galaxy", "collection", "install", "--no-deps", place).succeeds()
+        self._run("ansible-galaxy", "collection", "install", "--offline", place).succeeds()
 
     def _run(self, *words):
         return hosts.command(*words, cwd=self.repository, env=self._env)
