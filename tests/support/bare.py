@@ -19,6 +19,12 @@ class Bare:
     def write(self, path, text):
         hosts.put(self.name, path, text)
 
+    def bring(self, source, target, emulator):
+        """A program of lab.programs, with its emulator."""
+        if emulator:
+            self.install("qemu-user", "libc6-amd64-cross")
+        run("docker", "cp", source, f"{self.container}:{target}")
+
     def install(self, *packages):
         apt = f"http_proxy=http://{GATEWAY}:{PROXY_PORT} DEBIAN_FRONTEND=noninteractive apt-get"
         self.host.check_output(f"{apt} update && {apt} install --yes --no-install-recommends {' '.join(packages)}")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import requests
 
 from lab import programs
-from lab.machine import CHECKOUT, run
+from lab.machine import CHECKOUT
 from tests.support.theirs import ADDRESS, PASSWORD
 from tests.support.waiting import eventually
 
@@ -108,9 +108,7 @@ class Vault:
     def __init__(self, theirs):
         self._theirs, self._url = theirs, f"http://{ADDRESS}:8200"
         ((program, emulator),) = programs.fetch({"vault": "2.0.1"}).items()
-        if emulator:
-            theirs.install("qemu-user", "libc6-amd64-cross")
-        run("docker", "cp", program, f"{theirs.container}:/srv/vault")
+        theirs.bring(program, "/srv/vault", emulator)
         theirs.host.check_output(
             f"systemd-run --unit=vault --setenv=HOME=/root {emulator} /srv/vault server -dev "
             f"-dev-listen-address={ADDRESS}:8200 -dev-root-token-id={self.TOKEN}"
@@ -139,11 +137,11 @@ class Vault:
 
 
 class Prometheus:
-    def __init__(self, theirs, target, token, ca, **more):
+    def __init__(self, theirs, target, token, ca):
         theirs.install("prometheus")
         theirs.write("/srv/alerts.yaml", (CHECKOUT / "charts/airflow-hybrid/alerts.yaml").read_text())
         job = {"job_name": "airflow", "scheme": "https", "static_configs": [{"targets": [target]}]}
-        job |= {"authorization": {"credentials": token}, "tls_config": {"ca": ca}, **more}
+        job |= {"authorization": {"credentials": token}, "tls_config": {"ca": ca}}
         often = {"scrape_interval": "5s", "evaluation_interval": "5s"}
         config = {"global": often, "rule_files": ["/srv/alerts.yaml"], "scrape_configs": [job]}
         theirs.write("/etc/prometheus/prometheus.yml", json.dumps(config))

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import certificates
 from lab import programs
-from lab.machine import run
 from tests.support import hosts
 from tests.support.bare import Bare
 from tests.support.waiting import eventually
@@ -45,9 +44,7 @@ class Theirs(Bare):
     def mysql(self):
         """The same users and databases, in MySQL 8."""
         folder, emulator = programs.fetch_with_libraries("mysql-server", "8.4.2")
-        if emulator:
-            self.install("qemu-user", "libc6-amd64-cross")
-        run("docker", "cp", folder, f"{self.container}:/srv/mysql")
+        self.bring(folder, "/srv/mysql", emulator)
         statements = (
             f"CREATE DATABASE {it} CHARACTER SET utf8mb4;\nCREATE USER {it} IDENTIFIED BY '{PASSWORD}é';\n"
             f"GRANT ALL ON {it}.* TO {it};\n"
@@ -114,9 +111,7 @@ class Theirs(Bare):
     def bucket(self):
         """The bucket `airflow`, at port 8333. The key `writer` can only write."""
         ((program, emulator),) = programs.fetch({"seaweedfs": "4.09"}).items()
-        if emulator:
-            self.install("qemu-user", "libc6-amd64-cross")
-        run("docker", "cp", program, f"{self.container}:/srv/weed")
+        self.bring(program, "/srv/weed", emulator)
         rights = {"writer": ["Write"], "reader": ["Read", "List"], "admin": ["Admin", "Read", "Write", "List"]}
         identities = [
             {"name": name, "credentials": [{"accessKey": name, "secretKey": BUCKET_SECRET}], "actions": actions}

@@ -48,7 +48,6 @@ def runs_on_both_sides(airflow, markers):
     markers.each_ran_once(run := airflow.trigger("both_held"))
     assert [task.logs("after the hold").result() for task in run.tasks()] == [STORED] * 2
     assert sorted(task.hostname[:9] for task in run.tasks()) == ["both-held", NAME]
-    return run
 
 
 @pytest.mark.parametrize(
