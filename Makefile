@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export UV_NATIVE_TLS := 1
 
 # Locks take nothing published after this day.
-LOCK_DATE := 2026-12-18
+LOCK_DATE := 2027-01-01
 LOCK := uv pip compile --quiet --generate-hashes --no-header --no-annotate --exclude-newer $(LOCK_DATE)
 
 .PHONY: demo lab down tools check test test-all bench image package lock lock-airflow docs
@@ -63,11 +63,12 @@ docs: .venv/.packages
 	PYTHONPATH=.collections python -m tests.reference
 
 lock-airflow: .venv/.packages
-	$(if $(VERSION),,$(error Name the Airflow version: make lock-airflow VERSION=3.3.2))
+	$(if $(VERSION),,$(error Name the Airflow version: make lock-airflow VERSION=3.4.1))
 	echo apache-airflow==$(VERSION) | $(LOCK) --universal --python-version 3.13 - images/requirements.in \
 		--output-file images/locks/$(VERSION).txt
 
 lock: .venv/.packages
 	$(foreach lock,$(wildcard images/locks/*),$(MAKE) lock-airflow VERSION=$(basename $(notdir $(lock))) &&) true
 	$(LOCK) --universal --python-version 3.11 images/uv.in --output-file images/uv.txt
-	$(LOCK) --universal --python-version 3.11 lab/requirements.in --output-file lab/requirements.txt
+	grep --only-matching '^apache-airflow[^ ]*' $(lastword $(sort $(wildcard images/locks/*))) \
+		| $(LOCK) --universal --python-version 3.11 - images/requirements.in lab/requirements.in --output-file lab/requirements.txt
