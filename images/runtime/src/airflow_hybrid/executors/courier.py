@@ -46,9 +46,7 @@ class Courier(threading.Thread):
             self.wake.clear()
             began = time.monotonic()
             try:
-                self._delete()
-                self._create()
-                self._count()
+                self.round()
             except Exception as error:  # noqa: BLE001  Whatever it is, the next round may get through.
                 if not failing:
                     log.warning("Pod tasks wait, because Kubernetes gave: %s", error)
@@ -59,6 +57,11 @@ class Courier(threading.Thread):
             busy = self.to_create or self.census.pods
             # A list of thousands of pods takes a while, and is then asked for less often.
             self.wake.wait(max(BUSY_INTERVAL, min(2 * (time.monotonic() - began), 10)) if busy else IDLE_INTERVAL)
+
+    def round(self) -> None:
+        self._delete()
+        self._create()
+        self._count()
 
     def _delete(self) -> None:
         for name in list(self.to_delete):

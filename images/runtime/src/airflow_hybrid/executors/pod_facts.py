@@ -1,15 +1,26 @@
 """What a pod, as the Kubernetes API lists it, says about its task."""
 
 import json
+import re
+from uuid import UUID
 
 from ..settings import Json
 
 LOG_ANNOTATION = "airflow-hybrid/log"
+ID_ANNOTATION = "airflow-hybrid/id"
 
 
 def task(pod: Json) -> tuple[str, str, str, int, int]:
     said = pod["metadata"]["annotations"]
     return said["dag_id"], said["task_id"], said["run_id"], int(said["try_number"]), int(said.get("map_index", -1))
+
+
+def task_id(pod: Json) -> UUID | None:
+    """A pod of the first release has it only in its arguments."""
+    if said := pod["metadata"]["annotations"].get(ID_ANNOTATION):
+        return UUID(said)
+    found = re.search(r'"ti":\{"id":"([-0-9a-f]{36})"', " ".join(pod["spec"]["containers"][0].get("args", [])))
+    return UUID(found[1]) if found else None
 
 
 def _containers(pod: Json) -> list[Json]:

@@ -32,6 +32,7 @@ class Launch:
 
 class KubernetesExecutor(BaseExecutor):
     supports_ad_hoc_ti_run = True
+    supports_task_instance_uuid = True
 
     def start(self) -> None:
         self._options = KubeConfig()
@@ -47,8 +48,8 @@ class KubernetesExecutor(BaseExecutor):
 
     def _process_workloads(self, workloads: Sequence[Any]) -> None:
         for workload in workloads:
-            key = workload.ti.key
-            del self.queued_tasks[key]
+            key = tasks.key_of(workload.ti)
+            tasks.unqueue(self, key)
             try:
                 pod = self._build(workload)
             except Exception as error:  # noqa: BLE001  It comes from the user's pod_override or policy.
@@ -59,12 +60,12 @@ class KubernetesExecutor(BaseExecutor):
 
     def try_adopt_task_instances(self, tis: Sequence[Any]) -> Sequence[Any]:
         for task in tis:
-            self._follow(task.key, Launch())
+            self._follow(tasks.key_of(task), Launch())
         return []
 
     def revoke_task(self, *, ti: Any) -> None:
-        self.queued_tasks.pop(ti.key, None)
-        self._forget(ti.key)
+        tasks.unqueue(self, key := tasks.key_of(ti))
+        self._forget(key)
 
     def _build(self, workload: Any) -> Json:
         task, own = workload.ti, workload.ti.executor_config or {}
@@ -92,6 +93,7 @@ class KubernetesExecutor(BaseExecutor):
             **(pod.metadata.annotations or {}),
             **own_task,
             pod_facts.LOG_ANNOTATION: workload.log_path,
+            pod_facts.ID_ANNOTATION: str(task.id),
         }
         pod.metadata.labels = {**(pod.metadata.labels or {}), "kubernetes_executor": "True"}
         return dict(self._courier.client.api_client.sanitize_for_serialization(pod))
@@ -122,7 +124,7 @@ class KubernetesExecutor(BaseExecutor):
         if (census := self._courier.census) is self._judged:
             return
         self._judged = census
-        owners = {name: tasks.Key(*pod_facts.task(pod)) for name, pod in census.pods.items()}
+        owners = {name: tasks.key(pod_facts.task_id(pod), pod_facts.task(pod)) for name, pod in census.pods.items()}
         # Read after the census, so a pod that had ended by then has also reported by now.
         states = tasks.states({*owners.values(), *self._launches})
         fitting = {pod_facts.shape(pod) for pod in census.pods.values() if pod["status"]["phase"] == "Running"}

@@ -1,27 +1,58 @@
-"""What both executors ask of the metadata database, which has the last word on a task."""
+"""What both executors ask of the metadata database, which has the last word on a task.
+
+Since Airflow 3.4 a try is known by its id, because the passes of a loop can share their coordinates. Before, it is
+known by its coordinates: there, clearing a running task changes its id, and a try that never started hands its id on.
+"""
 
 from collections.abc import Collection
 from typing import Any
+from uuid import UUID
 
-from airflow.executors.workloads import ExecuteTask
+from airflow.executors.workloads import ExecuteTask, types
 from airflow.models.taskinstance import TaskInstance
 from airflow.models.taskinstancekey import TaskInstanceKey
 from airflow.utils.session import create_session
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
-Key = TaskInstanceKey
+Key: Any = getattr(types, "TaskInstanceUuid", TaskInstanceKey)
+BY_ID = Key is not TaskInstanceKey
 ACTIVE = {"queued", "running", "restarting"}
 
 
-def states(keys: Collection[Any]) -> dict[Any, str]:
+def key(task_id: UUID | None, coordinates: tuple[Any, ...]) -> Any:
+    return Key(task_id) if BY_ID else Key(*coordinates)
+
+
+def key_of(task: Any) -> Any:
+    return key(task.id, task.key)
+
+
+def _among(keys: Collection[Any]) -> Any:
+    return TaskInstance.id.in_([it.id for it in keys]) if BY_ID else TaskInstance.filter_for_tis(list(keys))
+
+
+def _read(column: Any, keys: Collection[Any]) -> dict[Any, str]:
     """A try that a later one has replaced is left out."""
     if not keys:
         return {}
-    columns = [getattr(TaskInstance, name) for name in Key._fields]
+    columns = [getattr(TaskInstance, name) for name in (["id"] if BY_ID else Key._fields)]
     with create_session() as session:
-        rows = session.execute(select(*columns, TaskInstance.state).where(TaskInstance.filter_for_tis(list(keys))))
-        return {key: state for *fields, state in rows if (key := Key(*fields)) in keys}
+        rows = session.execute(select(*columns, column).where(_among(keys)))
+        return {found: value for *fields, value in rows if (found := Key(*fields)) in keys}
+
+
+def states(keys: Collection[Any]) -> dict[Any, str]:
+    return _read(TaskInstance.state, keys)
+
+
+def queues(keys: Collection[Any]) -> dict[Any, str]:
+    return _read(TaskInstance.queue, keys)
+
+
+def unqueue(executor: Any, key: Any) -> None:
+    for waiting in executor.executor_queues.values() if BY_ID else (executor.queued_tasks, executor.queued_callbacks):
+        waiting.pop(key, None)
 
 
 def send_again(executor: Any, keys: Collection[Any]) -> None:
@@ -29,7 +60,7 @@ def send_again(executor: Any, keys: Collection[Any]) -> None:
     if not keys:
         return
     ours = TaskInstance.queued_by_job_id == executor.job_id
-    query = select(TaskInstance).where(TaskInstance.filter_for_tis(list(keys)), TaskInstance.state == "queued", ours)
+    query = select(TaskInstance).where(_among(keys), TaskInstance.state == "queued", ours)
     with create_session() as session:
         for task in session.scalars(query.options(joinedload(TaskInstance.dag_model))).unique():
             executor.log.warning("%s was lost before it started, and is sent again", task.key)

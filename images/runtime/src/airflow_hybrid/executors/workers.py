@@ -4,13 +4,10 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from airflow.models.taskinstance import TaskInstance
 from airflow.providers.celery.executors import celery_executor
 from airflow.providers.celery.executors.celery_executor_utils import ExceptionWithTraceback, send_workload_to_executor
 from airflow.providers.common.compat.sdk import AirflowTaskTimeout
-from airflow.utils.session import create_session
 from kombu.exceptions import OperationalError
-from sqlalchemy import select
 from sqlalchemy.exc import SQLAlchemyError
 
 from ..celery_config import patient
@@ -70,9 +67,7 @@ class CeleryExecutor(celery_executor.CeleryExecutor):
         """Those whose queue is empty: they were never sent, or went down with a broker or a worker."""
         if not queued:
             return frozenset()
-        with create_session() as session:
-            found = session.scalars(select(TaskInstance).where(TaskInstance.filter_for_tis(queued)))
-            queues = {task.key: task.queue for task in found}
+        queues = tasks.queues(queued)
         with self.celery_app.connection_for_write(transport_options={"socket_timeout": 5}) as broker:
             try:
                 channel = broker.ensure_connection(max_retries=0).channel()
