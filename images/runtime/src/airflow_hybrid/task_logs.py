@@ -36,6 +36,11 @@ class RemoteLog:
         return sources, ["\n".join(lines) for lines in streams]
 
 
+class _NoExecutor:
+    def get_streaming_task_log(self, ti: object, try_number: int) -> tuple[list[str], list[str]]:
+        return [], []
+
+
 class StoreOnlyHandler(FileTaskHandler):
     """Airflow would also ask a worker's log port and the Kubernetes API, and show each line twice."""
 
@@ -47,7 +52,11 @@ class StoreOnlyHandler(FileTaskHandler):
         return [], []
 
     def _get_executor_get_task_log(self, ti: object) -> Callable[[object, int], None]:
+        """Before Airflow 3.4."""
         return lambda _ti, _try_number: None
+
+    def _get_executor(self, ti: object) -> _NoExecutor:
+        return _NoExecutor()
 
 
 REMOTE_TASK_LOG = RemoteLog()
