@@ -16,6 +16,7 @@ RUN export DEBIAN_FRONTEND=noninteractive \
  && apt-get upgrade --yes \
  && apt-get install --yes --no-install-recommends \
       ca-certificates catatonit git netbase openssh-client python3 python3-ldap python3-mysqldb python3-venv \
+      curl postgresql-client unzip \
  && apt-get distclean \
  && useradd --uid 50000 --user-group --create-home --no-log-init airflow \
  && install --directory --owner airflow --group airflow /var/spool/airflow /run/airflow
@@ -36,12 +37,16 @@ ENV VIRTUAL_ENV=/opt/venv \
     PYTHONUNBUFFERED=1
 COPY requirements.txt /opt/airflow/airflow.lock
 # Where no airflow.cfg exists, Airflow writes one with fresh keys. Debian's Python packages come last on the path:
-# they stand in for those that would need a compiler.
+# they stand in for those that would need a compiler. A task's virtualenv is made from Debian's Python, so that is
+# shown our packages, for system_site_packages=True.
 RUN --mount=from=installer,source=/installer,target=/installer \
     --mount=type=secret,id=ca --mount=type=secret,id=index \
     python3 -m venv --without-pip /opt/venv \
  && /installer/with-index uv pip install --quiet --require-hashes --requirement /opt/airflow/airflow.lock \
  && echo /usr/lib/python3/dist-packages > /opt/venv/lib/python3.13/site-packages/debian.pth \
+ && mkdir --parents /usr/local/lib/python3.13/dist-packages \
+ && echo 'import site; site.addsitedir("/opt/venv/lib/python3.13/site-packages")' \
+      > /usr/local/lib/python3.13/dist-packages/airflow.pth \
  && touch /opt/airflow/airflow.cfg /opt/airflow/webserver_config.py
 
 FROM ${AIRFLOW} AS packages
