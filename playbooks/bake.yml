@@ -26,6 +26,11 @@
       vars:
         image_repository: "{{ plan_input.inventory.cluster.image_repository }}"
 
+    - name: Print the extra images, for the chart's value image.extras
+      ansible.builtin.debug:
+        msg: "{{ image_gate.report.extra_images }}"
+      when: image_gate.report.extra_images | default({}) | length > 0
+
     - name: Print the image by digest
       ansible.builtin.debug:
         msg: "{{ image_pushed.image | default(image_baked.image) }}"

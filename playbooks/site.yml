@@ -30,7 +30,8 @@
       image_ready: "{{ plan_input.inventory.cluster.image }}"
       image_logins: "{{ plan_site.push_logins }}"
       image_plan: "{{ plan_site.plan }}"
-      image_stored: "{{ plan_stored }}"
+      image_record: "{{ plan_stored.record or {} }}"
+      image_secrets: "{{ plan_stored.secrets }}"
       when: not plan_site.rotate
 
 - name: Judge the release

@@ -4,6 +4,8 @@ image:
   repository: ""
   # The digest that it printed. Required. A tag is refused, because a tag can move.
   digest: ""
+  # The extra images' digests that it printed, as `{name: digest}`. Only those that a worker set runs are needed.
+  extras: {}
 
 # Logins to pull the images with, each as `{registry, username, password}`. Task pods get them too.
 registryLogins: []
@@ -21,6 +23,8 @@ env: {}
 controlConfig: {}
 # Environment for the control components alone. Tasks never see it.
 controlEnv: {}
+# Your company's CAs as PEM, which tasks then trust beside the public ones.
+taskCa: ""
 
 # Airflow's objects, as docs/objects.md describes them. In these five, `webserverConfig` and `controlConfig`, any text can
 # be `{fromSecret: {name: SECRET, key: KEY}}`. Users are `{name: {roles, password, email, first_name, last_name}}`.
@@ -55,6 +59,8 @@ timeouts:
   longestOutage: 600
   # Seconds after which a pod that cannot start fails its task.
   podPending: 900
+  # Seconds that an upgrade of Airflow holds new tasks and waits for running ones, before it lets go and tries again.
+  releaseWait: 600
 # Delete run history and the bundled store's logs after this many days. With 0 nothing is deleted.
 retentionDays: 0
 # Modules that a worker imports once, and not in each task, such as `[pandas]`.
@@ -68,7 +74,8 @@ secrets: {}
 
 # What every Airflow pod outside the task namespace gets. Each `pod` below takes the same keys, and is merged over this:
 # `labels`, `annotations`, `nodeSelector`, `tolerations`, `affinity`, `topologySpreadConstraints`, `priorityClassName`,
-# `volumes`, `volumeMounts`, `env` and `envFrom`, all as Kubernetes spells them.
+# `runtimeClassName`, `initContainers`, `hostAliases`, `dnsConfig`, `volumes`, `volumeMounts`, `env` and `envFrom`,
+# all as Kubernetes spells them.
 pod: {}
 
 # Annotations for each service account, such as a cloud identity.
@@ -133,6 +140,8 @@ workers:
     replicas: 1
     # Tasks at once in each replica.
     concurrency: 4
+    # The name of one of `image.extras`, to run in place of the shared image.
+    extraImage: ""
     # With no memory given, the request and the limit are 768Mi plus 256Mi for each slot.
     resources: {requests: {cpu: 100m}}
     # Like `pod` above.
@@ -154,11 +163,13 @@ tasks:
   namespace: ""
   # Turn this off for a namespace that exists. One that the chart made stays after an uninstall.
   createNamespace: true
+  # The Pod Security level of a namespace that the chart makes: `restricted`, `baseline` or `privileged`.
+  podSecurity: restricted
   # The quota. Further pod tasks wait.
   maxPods: 32
   # What a container gets when its task asks for nothing.
   resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
-  # Like `pod` above, but not merged with it. What it names must be in the task namespace.
+  # Like `pod` above, but not merged with it. It also takes sidecars and more: see docs/pods.md.
   pod: {}
 
 podOperator:

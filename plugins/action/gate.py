@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..plugin_utils import gate, record
+from ..plugin_utils import gate, record, task_pods
 from ..plugin_utils.action import Action
 from ..plugin_utils.common import Json, PlanError, refuse
 from ..plugin_utils.containers import Container, gate_container
@@ -12,15 +12,19 @@ class ActionModule(Action):
     _requires_connection = True
 
     def act(self, **arguments: Any) -> Json:
-        image, cluster, plan, current = (arguments[name] for name in ("image", "cluster", "plan", "current"))
-        shared = record.shared_settings(cluster)
-        if current and current["id"] == record.release_id(image, shared):
+        image, cluster, plan = (arguments[name] for name in ("image", "cluster", "plan"))
+        recorded, shared = record.load(arguments["record"]), record.shared_settings(cluster)
+        current = recorded["current"]
+        # The first executor decides where a task with a queue runs.
+        same_executor = bool(plan) and plan["executors"][:1] == recorded["executors"][:1]
+        if current and current["id"] == record.release_id(image, shared) and same_executor:
             # The rollout holds its queues against today's workers.
             return {"report": current["report"]}
         if self._task.check_mode:
             return {"report": gate.NO_REPORT}
 
-        container = gate_container(image, shared, plan, arguments["secrets"] if current else None)
+        secrets = arguments["secrets"] if current else None
+        container = gate_container(image, shared, plan, secrets, task_pods.level_to_check(cluster))
         report = self._parse(container, skip=cluster["skip_checks"])
         problems = list(gate.problems(report, plan))
         for warning in gate.warnings(report) + (problems if cluster["skip_checks"] else []):

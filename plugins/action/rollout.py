@@ -30,8 +30,12 @@ class ActionModule(Action):
         if purpose != "undo":
             if release["id"] in recorded["rolled_back"] and not cluster["force"]:
                 refuse([f"Release {release['id']} was rolled back. Change it, or insist with -e airflow_force=true."])
-            if versions.is_older(wanted := release["report"]["schema"], present := recorded["prepared"].get("schema")):
-                refuse([versions.refusal(wanted, present)])
+            wanted, present = release["report"]["schema"], recorded["prepared"].get("schema")
+            # An earlier bake did not say whether its version was named.
+            named = release["report"].get("version_named", True) or cluster["version"] == versions.airflow_of(wanted)
+            refuse(filter(None, [versions.refusal(wanted, present, named=named)]))
+            if not self._task.check_mode:
+                refuse(rollout.missing_images(plan, release))
             if not cluster["skip_checks"]:
                 refuse(gate.problems(release["report"], plan))
 
@@ -80,7 +84,7 @@ def _new(baked: Json, cluster: Json, recorded: Record, commits: dict[str, list[s
     shared = record.shared_settings(cluster)
     name = record.release_id(baked["image"], shared)
     if (current := recorded["current"]) and current["id"] == name:
-        return current | {"image": baked["image"]}
+        return current | {"image": baked["image"], "report": baked["report"]}
     deployed = {
         "by": getpass.getuser(),
         "at": datetime.now(UTC).isoformat(timespec="seconds"),

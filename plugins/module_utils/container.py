@@ -11,6 +11,7 @@ from .systemd import Unit
 
 ROOT = Path("/etc/airflow-hybrid")
 USER_ID = 50000
+DOCKER_SOCKET = "/run/docker.sock"
 CONTAINER = {"image": {"required": True}, "files": {"type": "dict", "required": True, "no_log": True}}
 
 
@@ -26,6 +27,22 @@ def fill(folder: Path, files: dict[str, str]) -> None:
     for file in folder.iterdir():
         if file.name not in files:
             file.unlink()
+
+
+def mounts(wanted: Json) -> dict[str, str]:
+    """Docker's options for the host's folders and devices, as systemd splits them."""
+    settings, options = json.loads(wanted["files"]["settings.json"]), []
+    given = settings.get("worker", settings)
+    for source, target, mode in (mount.split(":") for mount in given.get("mounts", [])):
+        options.append(f"--mount=type=bind,source={source},target={target},readonly={int(mode == 'ro')}")
+    options += [f"--device={device}" for device in given.get("devices", [])]
+    opened = [device for device in given.get("devices", []) if device.startswith("/")]
+    if given.get("docker"):
+        options.append(f"--mount=type=bind,source={DOCKER_SOCKET},target={DOCKER_SOCKET}")
+        opened.append(DOCKER_SOCKET)
+    # Each is usually open to one group, such as render or docker.
+    options += [f"--group-add={group}" for path in opened if (group := os.stat(path).st_gid)]
+    return {"MOUNTS": "'" + " ".join(f'"{option}"' for option in options) + "'"} if options else {}
 
 
 def on_host(host: Host, pattern: str = "*") -> list["Container"]:
@@ -60,7 +77,8 @@ class Container:
     def place(self, wanted: Json, **variables: str) -> bool:
         """Fetch the image and write the folder. Returns whether either had to be done."""
         pulled = Docker(self.host).pull(wanted["image"])
-        env = "".join(f"{name}={value}\n" for name, value in {"IMAGE": wanted["image"], **variables}.items())
+        variables = {"IMAGE": wanted["image"], **variables, **mounts(wanted)}
+        env = "".join(f"{name}={value}\n" for name, value in variables.items())
         expected = {self.folder / "files" / name: text.encode() for name, text in wanted["files"].items()}
         expected[self.folder / "unit.env"] = env.encode()
         differs = any(not path.exists() or path.read_bytes() != content for path, content in expected.items())

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import shutil
 import tempfile
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ LOGINS = {
 }
 # Marks the images that this collection made, so that pruning touches no other.
 LABEL = "airflow-hybrid"
+NOT_FOUND = re.compile(r"manifest unknown|not found|name unknown|repository does not exist", re.IGNORECASE)
 
 
 def basic(login: Json) -> str:
@@ -43,6 +45,13 @@ class Docker:
     def inspect(self, kind: str, name: str) -> Json | None:
         code, out, _ = self.host.attempt("docker", kind, "inspect", name)
         return None if code else dict(json.loads(out)[0])
+
+    def in_registry(self, tag: str) -> bool:
+        """If it is, it is fetched too."""
+        code, _, error = self.remote("pull", "--quiet", tag)
+        if code and not NOT_FOUND.search(error):
+            self.host.fail(f"The registry cannot be asked for {tag}: {tail(error)}")
+        return not code
 
     def pull(self, image: str) -> bool:
         """Returns whether it had to be fetched."""

@@ -13,8 +13,6 @@ options:
   logins: {description: Registry logins., type: list, elements: dict, default: []}
 """
 
-import json
-import os
 import time
 from contextlib import suppress
 from functools import partial
@@ -42,24 +40,11 @@ def problem(worker: Container, modes: set[str], since: float) -> str:
     return str(status["problem"] or ("" if status["mode"] in modes else f"it is {status['mode']}"))
 
 
-def mounts(wanted: Json) -> dict[str, str]:
-    """Docker's options for the host's folders and devices, as systemd splits them."""
-    worker, options = json.loads(wanted["files"]["settings.json"])["worker"], []
-    for source, target, mode in (mount.split(":") for mount in worker.get("mounts", [])):
-        options.append(f"--mount=type=bind,source={source},target={target},readonly={int(mode == 'ro')}")
-    for device in worker.get("devices", []):
-        options.append(f"--device={device}")
-        # A device is usually open to one group, such as render.
-        if device.startswith("/") and (group := os.stat(device).st_gid):
-            options.append(f"--group-add={group}")
-    return {"MOUNTS": "'" + " ".join(f'"{option}"' for option in options) + "'"} if options else {}
-
-
 def start(host: Host, worker: Container, wanted: Json) -> bool:
     """Returns whether it was started."""
     driver = host.run("docker", "info", "--format={{.CgroupDriver}}")
     cgroup = SLICE if driver == "systemd" else f"/{SLICE}"
-    placed = worker.place(wanted["container"], CGROUP=cgroup, **mounts(wanted["container"]))
+    placed = worker.place(wanted["container"], CGROUP=cgroup)
     enabled = worker.unit.enable()
     Unit(host, SLICE).reload_definition()
     stopped = worker.unit.show()["SubState"] in {"dead", "failed", "auto-restart"}

@@ -6,10 +6,11 @@ from typing import TypedDict
 
 from . import brokers, task_pods
 from .common import Json, fingerprint, settings
-from .plan import Plan
+from .inventory import merged, with_options
+from .plan import Plan, queue_images
 from .record import Worker
+from .task_pods import HELM_RELEASE
 
-HELM_RELEASE = "airflow"
 CONTROL_SECRETS = ("database", "fernet", "jwt", "session")
 
 
@@ -18,9 +19,15 @@ class Container(TypedDict):
     files: dict[str, str]
 
 
-def gate_container(image: str, shared: Json, plan: Plan | None, kept: Json | None) -> Container:
-    """A worker's environment with every executor, and a deployed cluster's Variables and Connections."""
-    content = {"executors": [settings.CELERY, settings.KUBERNETES], "env": shared["env"]}
+def gate_container(image: str, shared: Json, plan: Plan | None, kept: Json | None, level: str) -> Container:
+    """A worker's environment, and a deployed cluster's Variables and Connections. The plan judges pod tasks itself."""
+    executors = plan["executors"][:1] if plan else [settings.CELERY, settings.LOCAL]
+    content = {
+        "executors": [*executors, settings.KUBERNETES],
+        "env": shared["env"],
+        "image": image,
+        "kubernetes": task_pods.in_settings(shared, "gate", "gate") | {"security": level},
+    }
     if plan and kept:
         return Containers(plan, image, shared, kept).with_database(content)
     nowhere = {"url": "https://airflow.invalid", "control": "https://airflow.invalid", "config": shared["config"]}
@@ -48,16 +55,19 @@ class Containers:
     def worker(self, name: str, worker: Worker, **more: object) -> tuple[str, Container]:
         """The generation, and its container."""
 
+        env, config = with_options(worker.get("env", {}), {})
+        theirs = {"env": self.shared["env"] | env, "config": merged(self.shared["config"], config)}
+
         def container(generation: str) -> Container:
             own = {
                 "name": name,
                 "generation": generation,
                 "concurrency": worker["concurrency"],
                 "queues": worker["queues"],
-                **({"mounts": worker["mounts"], "devices": worker["devices"]} if "mounts" in worker else {}),
+                **{name: value for name, value in worker.items() if name in {"mounts", "devices", "docker"}},
             }
             secrets = "log-writer", "broker", "results", *self._reporter()
-            return self._container({"worker": own | more, "celery": self._celery()}, *secrets)
+            return self._container({"worker": own | more, "celery": self._celery(), **theirs}, *secrets)
 
         generation = fingerprint(container(""))[:8]
         return generation, container(generation)
@@ -76,20 +86,18 @@ class Containers:
             scheduler["celery"] = self._celery()
             secrets += ["broker", "results"]
         if kubernetes := self.plan["kubernetes"]:
-            pod, resources = task_pods.of_release(self.shared)
             scheduler["image"] = self.image
-            scheduler["kubernetes"] = {
-                "namespace": kubernetes["namespace"],
-                "service_account": f"{HELM_RELEASE}-task",
-                "secret": self.task_secret(),
-                "memory_limit": resources["limits"]["memory"],
-                **({"pod": pod} if pod else {}),
-            }
+            scheduler["kubernetes"] = task_pods.in_settings(self.shared, kubernetes["namespace"], self.task_secret())
+        folders = self.shared["control_config"].get("hybrid", {}).get("control_mounts")
+        mounts = {"mounts": folders} if folders else {}
+        if settings.LOCAL in self.plan["executors"]:
+            scheduler |= mounts
+        processor = {"limits": per_dag, "queue_images": queue_images(self.plan)}
         return {
             "api-server": self._api_server({"limits": pool}),
             "scheduler": self.with_database(scheduler, *secrets),
-            "triggerer": self.with_database({}, "log-writer", *self._reporter()),
-            "dag-processor": self.with_database({"limits": per_dag}, *self._reporter()),
+            "triggerer": self.with_database(mounts, "log-writer", *self._reporter()),
+            "dag-processor": self.with_database(processor, *self._reporter()),
         }
 
     def _api_server(self, content: Json) -> Container:
@@ -133,11 +141,8 @@ class Containers:
 
     def with_database(self, content: Json, *secrets: str) -> Container:
         shared = self.shared
-        sections = shared["config"].keys() | shared["control_config"].keys()
         own = {
-            "config": {
-                name: shared["config"].get(name, {}) | shared["control_config"].get(name, {}) for name in sections
-            },
+            "config": merged(shared["config"], shared["control_config"]),
             "env": shared["env"] | shared["control_env"],
             "database": self._database("airflow"),
         }
@@ -158,4 +163,6 @@ class Containers:
         files = {"settings.json": _dump(common | content), "ca.crt": self.kept["ca"]["certificate"]}
         if ca := self.plan["services_ca"]:
             files[settings.SERVICES_CA.name] = ca
+        if ca := self.plan["task_ca"]:
+            files[settings.TASK_CA.name] = ca
         return Container(image=self.image, files=files | {name: available[name] for name in secrets})

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from ...images.runtime.src.airflow_hybrid.release import lacking
 from .common import Json, settings
-from .plan import Plan
+from .plan import Plan, queue_images, serving
+from .record import Worker
 
 PORT = "ruff check --select AIR3 --preview --fix --unsafe-fixes"
 NO_REPORT: Json = {"schema": None, "dags": {}, "queues": {}, "errors": [], "unparsed": []}
@@ -13,13 +15,16 @@ def problems(report: Json, plan: Plan | None) -> Iterator[str]:
     """Without a plan, as for a bake that knows no cluster, only the imports are judged."""
     for error in report["errors"]:
         fix = "Fix the file, or list it in .airflowignore."
-        if error["file"] == "airflow_preload":
+        if "fix" in error:
+            fix = error["fix"]
+        elif error["file"] == "airflow_preload":
             fix = "Name a module of an installed package, and add that package to airflow_requirements."
         elif error["airflow_2"]:
             fix = f"This is Airflow 2 spelling. Port it with: {PORT} {error['file']}"
-        yield f"{_place(error['file'], error['line'])}: {error['cause']}\n  {fix}"
+        yield f"{_place(error['file'], error['line'])}: {error['cause']}\n  {fix}".rstrip()
     if plan:
         yield from _unserved(report, plan)
+        yield from _unmet(report, plan)
 
 
 def warnings(report: Json) -> list[str]:
@@ -33,10 +38,25 @@ def _place(file: str, line: int | None) -> str:
     return f"{file}:{line}" if line else file
 
 
+def _unmet(report: Json, plan: Plan) -> Iterator[str]:
+    for need in report.get("needs", []):
+        task, queue = f'{_place(need["file"], need["line"])}: task "{need["task"]}"', need["queue"]
+        workers = serving(plan).get(queue, [])
+        if need["image"] and workers and queue_images(plan).get(queue) != need["image"]:
+            yield f"{task} {lacking(need['image'], queue)}"
+        if need["docker"] and not (workers and all(map(_has_docker, workers))):
+            yield (
+                f"{task} needs the Docker of the machine where it runs.\n  Give it a queue whose workers all have "
+                "airflow_worker_docker: true, or a docker_url of another machine, or use KubernetesPodOperator."
+            )
+
+
+def _has_docker(worker: Worker) -> bool:
+    return worker.get("docker", False) or any("docker.sock:" in mount for mount in worker.get("mounts", []))
+
+
 def _unserved(report: Json, plan: Plan) -> Iterator[str]:
-    # A drained worker counts: its tasks wait until it is back.
-    workers = [worker for worker in (*plan["workers"].values(), *plan["sets"].values()) if worker["state"] != "absent"]
-    served = {queue for worker in workers if worker["replicas"] for queue in worker["queues"]}
+    served = set(serving(plan))
     served |= {settings.POD_QUEUE} if plan["kubernetes"] else set()
     for queue, uses in report["queues"].items():
         for file, use in uses.items():

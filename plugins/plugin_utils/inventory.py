@@ -56,19 +56,25 @@ def parse(
         inventory["cluster"]["broker_engine"] = broker["engine"]
     refuse([*_disagreements(given), *_contradictions(inventory, needs_hosts=needs_hosts)])
     for prefix in ("", "control_"):
-        _move_options(inventory["cluster"], f"{prefix}env", f"{prefix}config")
+        env, config = f"{prefix}env", f"{prefix}config"
+        inventory["cluster"][env], inventory["cluster"][config] = with_options(
+            inventory["cluster"][env], inventory["cluster"][config], prefix
+        )
     refuse(_set_our_options(inventory["cluster"]))
     return inventory
 
 
 def _set_our_options(cluster: Json) -> Iterator[str]:
     """They travel as a section of the configuration, so that they belong to the release."""
-    names = (*timeouts.Patience._fields, "retention_days", "preload", "speed_hooks_off", "git_dags", "metrics")
-    control_names = ("webserver_config", "metrics_token", "kubernetes_pod", "kubernetes_pod_resources")
+    names = [*timeouts.Patience._fields, "retention_days", "preload", "speed_hooks_off", "git_dags", "metrics"]
+    names += ["triggerer_folders"]
+    control_names = ["webserver_config", "metrics_token", "control_mounts"]
+    control_names += ["kubernetes_pod", "kubernetes_pod_resources", "kubernetes_pod_security"]
     if "hybrid" in cluster["config"].keys() | cluster["control_config"].keys():
         yield "The section hybrid of airflow_config is ours. Set airflow_longest_task and the like in its place."
         return
     values: Json = cluster | {"metrics": bool(cluster["metrics_token"])}
+    values["triggerer_folders"] = [mount.split(":")[1] for mount in cluster["control_mounts"]]
     if settings.is_mysql(cluster["database_url"] or {}):
         # That hook needs PostgreSQL's LISTEN.
         values["speed_hooks_off"] = sorted({*values["speed_hooks_off"], "wake"})
@@ -76,8 +82,7 @@ def _set_our_options(cluster: Json) -> Iterator[str]:
         if given := {name: values[name] for name in own if values[name]}:
             cluster[config]["hybrid"] = given
     shared, control = cluster["config"], cluster["control_config"]
-    merged = {name: shared.get(name, {}) | control.get(name, {}) for name in shared.keys() | control.keys()}
-    for problem in (*timeouts.problems(shared), *timeouts.problems(merged)):
+    for problem in (*timeouts.problems(shared), *timeouts.problems(merged(shared, control))):
         yield f"{problem} Change it, or lower airflow_longest_task or airflow_longest_outage."
 
 
@@ -174,6 +179,8 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
         yield "airflow_kubernetes_operator_namespace makes the Connection kubernetes_default. Give yours another id."
     if cluster["kubernetes_release_namespace"] == cluster["kubernetes_namespace"]:
         yield "A task can mount any Secret in its namespace, so airflow_kubernetes_release_namespace must be another."
+    yield from task_pods.problems(cluster)
+    yield from _unknown_images(inventory)
     for one, other in PAIRS.items():
         if bool(cluster[one]) != bool(cluster[other]):
             yield f"Set both airflow_{one} and airflow_{other}, or neither."
@@ -186,17 +193,31 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
             yield f"airflow_{name} is over {MOST_SETTINGS_BYTES} bytes. Put large content in a file beside the DAGs."
 
 
-def _move_options(cluster: Json, env: str, config: str) -> None:
-    """AIRFLOW__SECTION__KEY in the environment is an option like any other."""
-    sections = {section: dict(options) for section, options in cluster[config].items()}
+def _unknown_images(inventory: Inventory) -> Iterator[str]:
+    """A ready image brings its own, which the release is then held against."""
+    cluster = inventory["cluster"]
+    asked = {f"{host}: airflow_worker_image": it["worker_image"] for host, it in inventory["hosts"].items()}
+    asked |= {f"The image of the set {name}": it.get("image") for name, it in cluster["kubernetes_workers"].items()}
+    for place, name in asked.items():
+        if name and name not in cluster["extra_images"] and not cluster["image"]:
+            yield f'{place} is "{name}", and airflow_extra_images has: {", ".join(cluster["extra_images"]) or "none"}.'
+
+
+def merged(config: Json, over: Json) -> Json:
+    return {name: config.get(name, {}) | over.get(name, {}) for name in config.keys() | over.keys()}
+
+
+def with_options(env: Json, config: Json, prefix: str = "") -> tuple[Json, Json]:
+    """AIRFLOW__SECTION__KEY in the environment is an option like any other, so it moves to the configuration."""
+    sections = {section: dict(options) for section, options in config.items()}
     rest = {}
-    for name, value in cluster[env].items():
+    for name, value in env.items():
         if option := re.fullmatch(r"AIRFLOW__(\w+?)__(\w+)", name):
             if (
                 settings.as_text(sections.setdefault(option[1].lower(), {}).setdefault(option[2].lower(), value))
                 != value
             ):
-                refuse([f"{name} in airflow_{env} contradicts airflow_{config}. Keep one."])
+                refuse([f"{name} in airflow_{prefix}env contradicts airflow_{prefix}config. Keep one."])
         else:
             rest[name] = value
-    cluster[env], cluster[config] = rest, sections
+    return rest, sections

@@ -11,7 +11,7 @@ from pathlib import Path
 from yaml import YAMLError
 
 from .common import Json, PlanError, fingerprint, kubeconfig, refuse
-from .containers import HELM_RELEASE
+from .task_pods import HELM_RELEASE
 
 try:
     from kubernetes import client, config

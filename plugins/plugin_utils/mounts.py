@@ -1,8 +1,7 @@
-"""A host's folders and devices, for its worker."""
+"""A host's folders and devices, for its worker or its control components."""
 
 import posixpath
 import re
-from collections.abc import Iterator
 
 from . import parsers as p
 from .record import Worker
@@ -27,7 +26,10 @@ folders = p.list_of(_mount, separator=r"[,\n]")
 devices = p.list_of(p.matching(r"/dev/[\w./+-]+|[\w.-]+/[\w-]+=[\w:.-]+", "like /dev/fuse, or a CDI name"))
 
 
-def needed_paths(worker: Worker) -> Iterator[tuple[str, str]]:
-    """What must exist on its host, with the variable that names it."""
-    yield from ((mount.partition(":")[0], "airflow_worker_mounts") for mount in worker.get("mounts", []))
-    yield from ((path, "airflow_worker_devices") for path in worker.get("devices", []) if path.startswith("/"))
+def needed_paths(worker: Worker | None, control_mounts: list[str]) -> dict[str, str]:
+    """What must exist on a host, with the variable that names it."""
+    paths = {mount.partition(":")[0]: "airflow_control_mounts" for mount in control_mounts}
+    if worker:
+        paths |= {mount.partition(":")[0]: "airflow_worker_mounts" for mount in worker.get("mounts", [])}
+        paths |= {path: "airflow_worker_devices" for path in worker.get("devices", []) if path.startswith("/")}
+    return paths

@@ -10,11 +10,13 @@ from .common import Json
 
 
 def problems(cluster: Json, url: str) -> Iterator[str]:
-    if ca := cluster.get("services_ca"):
+    for name in filter(cluster.__contains__, ("services_ca", "task_ca")):
         try:
-            x509.load_pem_x509_certificates(ca.encode())
+            x509.load_pem_x509_certificates(cluster[name].encode())
         except ValueError:
-            yield "airflow_services_ca_file holds no certificate in PEM."
+            yield f"airflow_{name}_file holds no certificate in PEM."
+    if "PRIVATE KEY" in cluster.get("task_ca", ""):
+        yield "airflow_task_ca_file holds a private key, which every task could read. Keep only the certificates."
     if not cluster["certificate_file"]:
         return
     try:

@@ -1,7 +1,7 @@
 """The plan: from the inventory, the hosts' facts and the cluster's record to what should run where."""
 
 from collections.abc import Iterator
-from typing import TypedDict
+from typing import TypedDict, cast
 from urllib.parse import urlsplit
 
 from . import brokers, external, mounts, objects, sizing, task_pods
@@ -30,6 +30,7 @@ class Plan(TypedDict):
     external: Json
     """The team's own database, results, broker and logs, where it has them."""
     services_ca: str | None
+    task_ca: str | None
     certificate: str | None
     """The team's own, without its key."""
     has_objects: bool
@@ -90,6 +91,7 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
         database=str(inventory["backups"]),
         external=external.services(cluster),
         services_ca=cluster.get("services_ca"),
+        task_ca=cluster.get("task_ca"),
         certificate=cluster.get("certificate"),
         has_objects=any(objects.wanted(cluster).values()) or bool(cluster["kubernetes_operator_namespace"]),
         keepers=list(dict.fromkeys([groups["control"][0], *(host for host in groups["database"] if host in reached)])),
@@ -122,6 +124,21 @@ def offline(inventory: Inventory) -> Plan | None:
     return make(inventory, dict.fromkeys(inventory["hosts"], ASSUMED_FACTS), load(None))
 
 
+def serving(plan: Plan) -> dict[str, list[Worker]]:
+    """The workers of each queue. A drained one counts: its tasks wait until it is back."""
+    queues: dict[str, list[Worker]] = {}
+    for worker in (*plan["workers"].values(), *plan["sets"].values()):
+        for queue in worker["queues"] if worker["state"] != "absent" and worker["replicas"] else ():
+            queues.setdefault(queue, []).append(worker)
+    return queues
+
+
+def queue_images(plan: Plan) -> dict[str, str]:
+    """For each queue whose workers all run the same extra image, its name."""
+    images = {queue: {worker.get("image") for worker in workers} for queue, workers in serving(plan).items()}
+    return {queue: name for queue, (name, *others) in images.items() if name and not others}
+
+
 def groups_of(host: str, inventory: Inventory) -> list[str]:
     return [group for group, members in inventory["groups"].items() if host in members]
 
@@ -149,23 +166,21 @@ def _workers(inventory: Inventory, facts: dict[str, Json | None], record: Record
             )
             if asked["worker_mounts"] or asked["worker_devices"]:
                 worker["mounts"], worker["devices"] = asked["worker_mounts"], asked["worker_devices"]
-            yield host, worker
+            own = {name: asked[f"worker_{name}"] for name in ("docker", "image", "env") if asked[f"worker_{name}"]}
+            yield host, cast("Worker", {**worker, **own})
         elif last:
             # Its settings cannot change without it, but the roster can stop it.
             yield host, last | {"state": asked["worker_state"]} if host in facts else last
 
 
 def _sets(cluster: Json) -> dict[str, Worker]:
-    return {
-        name: Worker(
-            state="present",
-            concurrency=(slots := asked.get("concurrency", 4)),
-            queues=asked.get("queues") or _default_queues(cluster),
-            memory=asked.get("memory", sizing.WORKER_OVERHEAD + slots * sizing.SLOT_MEMORY),
-            replicas=asked.get("replicas", 1),
-        )
-        for name, asked in cluster["kubernetes_workers"].items()
-    }
+    sets = {}
+    for name, asked in cluster["kubernetes_workers"].items():
+        slots = asked.get("concurrency", 4)
+        memory = task_pods.memory(asked.get("resources", {})) or sizing.WORKER_OVERHEAD + slots * sizing.SLOT_MEMORY
+        usual = Worker(state="present", concurrency=slots, queues=_default_queues(cluster), memory=memory, replicas=1)
+        sets[name] = cast("Worker", {**usual, **asked})
+    return sets
 
 
 def _host(host: str, inventory: Inventory, facts: Json, registry: str, worker: Worker | None) -> Json:
@@ -190,6 +205,7 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str, worker: W
             packages += ["docker-cli", *["docker-buildx"] * ("control" in groups)]
     missing = [package for package in packages if package not in facts.get("packages", [])]
     doors = external.doors(external.services(inventory["cluster"]), groups)
+    control_mounts = inventory["cluster"]["control_mounts"] if {"control", "peers"} & set(groups) else []
     engines = {"docker": docker, "containerd": "kubernetes_nodes" in groups}
     return {
         "groups": groups,
@@ -201,7 +217,7 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str, worker: W
         "registry_trust": [f"/etc/{engine}/certs.d/{registry}" for engine, pulls in engines.items() if pulls],
         "missing_packages": missing,
         "doors": doors | (external.proxy_door(inventory["cluster"]) if missing else {}),
-        "paths": dict(mounts.needed_paths(worker)) if worker and "workers" in groups else {},
+        "paths": mounts.needed_paths(worker if "workers" in groups else None, control_mounts),
         "leaves_control": leaves_control,
         "stops_backups": bool(facts.get("backs_up")) and not backs_up,
         "old_brokers": {name: pem for name, pem in facts.get("brokers", {}).items() if name != engine},

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kubernetes import client
 
-from ...images.runtime.src.airflow_hybrid.pod_template import pod_template
+from ...images.runtime.src.airflow_hybrid.pod_template import completed, pod_template
 from .common import Json
 
 PROGRAM = "from airflow_hybrid.control import Control; Control('log-writer').request('GET', '/roster.json')"
@@ -15,6 +15,7 @@ NO_PULL = {"ErrImagePull", "ImagePullBackOff", "InvalidImageName"}
 def problems(core: client.CoreV1Api, scheduler: Json, seconds: int) -> Iterator[str]:
     """`scheduler` is that component's settings. Where no pod has room, the proof run has the last word."""
     pod, namespace = pod_template(scheduler), scheduler["kubernetes"]["namespace"]
+    pod["spec"] = completed(pod["spec"], scheduler)
     pod["metadata"]["generateName"] = "airflow-probe-"
     pod["spec"]["activeDeadlineSeconds"] = seconds + 1
     small = {"requests": {"cpu": "1m", "memory": "16Mi"}}

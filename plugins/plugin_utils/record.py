@@ -16,6 +16,12 @@ class Worker(TypedDict):
     replicas: int
     mounts: NotRequired[list[str]]
     devices: NotRequired[list[str]]
+    docker: NotRequired[bool]
+    image: NotRequired[str]
+    """The name of an extra image."""
+    env: NotRequired[dict[str, str]]
+    resources: NotRequired[Json]
+    pod: NotRequired[Json]
 
 
 class Release(TypedDict):
@@ -82,3 +88,9 @@ def shared_settings(cluster: Json) -> Json:
 
 def release_id(image: str, shared: Json) -> str:
     return fingerprint(image.partition("@")[2], shared)
+
+
+def image_of(worker: Worker, release: Release) -> str:
+    """A run in check mode has not baked, and so knows no extra image."""
+    digest = release["report"].get("extra_images", {}).get(worker.get("image"))
+    return f"{release['image'].partition('@')[0]}@{digest}" if digest else release["image"]

@@ -1,11 +1,12 @@
 """The plan, and what a run will change, in words and tables."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from . import gate
 from .common import Json
 from .plan import Plan
-from .record import Record, Release
+from .record import Record, Release, Worker
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:
@@ -21,11 +22,18 @@ def public(plan: Plan, cluster: Json) -> Json:
     for name in ("config", "control_config"):
         names[name] = sorted(f"{section}.{option}" for section, options in cluster[name].items() for option in options)
     image = {name: cluster[name] for name in ("image", "dags_dir", "plugins_dir", "system_packages")}
+    left_out = {"hosts", "missed", "services_ca", "task_ca", "certificate"}
+    workers = {"workers": _without_values(plan["workers"]), "sets": _without_values(plan["sets"])}
+    return {key: value for key, value in plan.items() if key not in left_out} | workers | {"image": image, "set": names}
+
+
+def _without_values(workers: dict[str, Worker]) -> Json:
     return {
-        key: value for key, value in plan.items() if key not in {"hosts", "missed", "services_ca", "certificate"}
-    } | {
-        "image": image,
-        "set": names,
+        name: {
+            **worker,
+            **{key: sorted(value) for key, value in dict[str, Any](worker).items() if key in {"env", "pod"}},
+        }
+        for name, worker in workers.items()
     }
 
 

@@ -1,13 +1,15 @@
 """From the plan and a release to the steps that put it in place, and the record to keep afterwards."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, TypedDict
 
 from . import gate, task_pods
 from .common import Json, fingerprint, roster, settings, timeouts
-from .containers import HELM_RELEASE, Container, Containers
+from .containers import Container, Containers
 from .plan import Plan
-from .record import Record, Release
+from .record import Record, Release, Worker, image_of
+from .task_pods import HELM_RELEASE
 
 KEPT_RELEASES = 5
 
@@ -74,9 +76,13 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
     record, current = cluster.record, cluster.record["current"]
     containers = Containers(plan, release["image"], release["shared"], cluster.kept)
     control = containers.control()
-    hosts = {name: containers.worker(name, spec) for name, spec in plan["workers"].items() if spec["state"] != "absent"}
+
+    def worker(name: str, spec: Worker, **more: object) -> tuple[str, Container]:
+        return replace(containers, image=image_of(spec, release)).worker(name, spec, **more)
+
+    hosts = {name: worker(name, spec) for name, spec in plan["workers"].items() if spec["state"] != "absent"}
     # Kubernetes would restart a worker that exits, so a superseded pod idles until its Deployment ends it.
-    sets = {name: containers.worker(set_name(name), spec, exits=False) for name, spec in plan["sets"].items()}
+    sets = {name: worker(set_name(name), spec, exits=False) for name, spec in plan["sets"].items()}
     generations = {name: generation for name, (generation, _) in hosts.items()}
     generations |= {set_name(name): generation for name, (generation, _) in sets.items()}
     drained = {name for name, worker in plan["workers"].items() if worker["state"] == "drained"}
@@ -224,6 +230,7 @@ def _chart(
         "tasks": {
             "namespace": (plan["kubernetes"] or {})["namespace"],
             "createNamespace": not (plan["kubernetes"] or {}).get("existing"),
+            "podSecurity": task_pods.level(containers.shared),
             "maxPods": plan["limits"]["pods"],
             "resources": task_pods.of_release(containers.shared)[1],
         },
@@ -234,8 +241,7 @@ def _chart(
             "workers": {
                 name: {
                     "generation": generation,
-                    "replicas": plan["sets"][name]["replicas"],
-                    "resources": _resources(plan["sets"][name]["memory"]),
+                    **_placement(plan["sets"][name]),
                     **container,
                 }
                 for name, (generation, container) in sets.items()
@@ -244,8 +250,16 @@ def _chart(
     }
 
 
-def _resources(memory: int) -> Json:
-    return {"requests": {"cpu": "100m", "memory": f"{memory}Mi"}, "limits": {"memory": f"{memory}Mi"}}
+def _placement(worker: Worker) -> Json:
+    resources = task_pods.set_resources(worker.get("resources", {}), worker["memory"])
+    return {"replicas": worker["replicas"], "resources": resources, "pod": worker.get("pod", {})}
+
+
+def missing_images(plan: Plan, release: Release) -> Iterator[str]:
+    known = release["report"].get("extra_images", {})
+    for name, worker in (plan["workers"] | {set_name(name): it for name, it in plan["sets"].items()}).items():
+        if worker["state"] != "absent" and "image" in worker and worker["image"] not in known:
+            yield f'{name} runs the extra image "{worker["image"]}", which release {release["id"]} does not have.'
 
 
 def _history(record: Record, release: Release, previous: Release | None, running: list[str]) -> list[Json]:

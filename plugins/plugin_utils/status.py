@@ -8,7 +8,7 @@ from . import own_certificate
 from .brokers import ENGINES
 from .common import Json, certificates
 from .inventory import Inventory
-from .record import Record, Worker
+from .record import Record, Worker, image_of
 from .report import table
 from .rollout import set_name
 
@@ -45,7 +45,8 @@ def describe(
             state = inventory["hosts"][host]["worker_state"]
             rows += _worker(host, state, facts[host], roster.get(host), live.get("consumers"))
     for name, worker in record["sets"].items():
-        rows.append(_set(name, worker, roster.get(set_name(name), {}), live.get("consumers", {}), current["image"]))
+        image = image_of(worker, current)
+        rows.append(_set(name, worker, roster.get(set_name(name), {}), live.get("consumers", {}), image))
     rows += [
         Row("", f"queue {name}", "", slots=f"{depth} waiting") for name, depth in sorted(live.get("queued", {}).items())
     ]

@@ -20,6 +20,7 @@ class Variable:
 
 
 _SET = {"replicas": p.number(0, 1000), "queues": p.queues, "concurrency": p.number(1, 1024), "memory": p.mebibytes}
+_SET |= {"image": p.label, "env": p.environment, "resources": task_pods.given_resources, "pod": task_pods.worker_pod}
 _EXTRA_IMAGE = {"requirements": p.requirements, "system_packages": p.debian_packages}
 _REPOSITORY = r"[a-z0-9][a-z0-9.-]*(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)+"
 DAY = 24 * 3600
@@ -36,12 +37,17 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "env": Variable(p.environment, {}, "Environment for every component and pod."),
         "control_config": Variable(p.config, {}, "Options for the control components only."),
         "control_env": Variable(p.environment, {}, "Environment for the control components only."),
+        "control_mounts": Variable(mounts.folders, [], "The control hosts' folders that deferred tasks see, and tasks under LocalExecutor. Written like `airflow_worker_mounts`."),
+        "task_ca_file": Variable(p.text, None, "Your company's CAs, which tasks then trust beside the public ones.", path="pem"),
     },
     "Workers": {
         "worker_concurrency": Variable(p.number(1, 1024), None, "Tasks at once. By default four for each core, or as many as have 256 MiB each.", per_host=True),
         "worker_queues": Variable(p.queues, None, "The queues that it serves. By default Airflow's default queue.", per_host=True),
         "worker_state": Variable(p.one_of("present", "drained", "absent"), "present", "`drained` takes no new work. `absent` also leaves the host once its tasks end.", per_host=True),
         "worker_memory": Variable(p.mebibytes, None, "The limit for the worker and its tasks, such as `8Gi`. By default what the system and the host's other groups leave.", per_host=True),
+        "worker_image": Variable(p.label, None, "The name of one of `airflow_extra_images`, to run in place of the shared image.", per_host=True),
+        "worker_env": Variable(p.environment, {}, "Environment for its tasks, over `airflow_env`.", per_host=True),
+        "worker_docker": Variable(p.boolean, False, "Let its tasks use the host's Docker, as DockerOperator does. That makes them root on the host.", per_host=True),
         "worker_mounts": Variable(mounts.folders, [], "The host's folders that its tasks see, each as `/data`, `/data:/mnt/data` or `/data:/mnt/data:ro`.", per_host=True),
         "worker_devices": Variable(mounts.devices, [], "The host's devices that they may use, such as `/dev/fuse`, or a CDI name such as `nvidia.com/gpu=all`.", per_host=True),
     },
@@ -63,9 +69,10 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "kubernetes_account_annotations": Variable(p.annotations, {}, "For the service accounts of task pods and worker sets, such as a cloud identity."),
         "kubernetes_max_pods": Variable(p.number(1, 5000), 32, "The quota of task pods. Further pod tasks wait."),
         "kubernetes_pod_resources": Variable(task_pods.resources, None, "A task pod's default `requests` and `limits`. By default 250m CPU and 512Mi, with a limit of 2Gi."),
-        "kubernetes_pod": Variable(task_pods.pod, {}, "Every task pod's [placement, volumes and environment](pods.md#defaults-for-every-pod), as Kubernetes spells them."),
+        "kubernetes_pod": Variable(task_pods.pod, {}, "Every task pod's [placement, volumes, sidecars and more](pods.md#defaults-for-every-pod), as Kubernetes spells them."),
+        "kubernetes_pod_security": Variable(p.one_of(*task_pods.LEVELS), None, "The task namespace's [Pod Security level](pods.md#pod-security): `restricted`, which is the default, `baseline` or `privileged`."),
         "kubernetes_operator_namespace": Variable(p.namespace, None, "Where [KubernetesPodOperator](pods.md#kubernetespodoperator) may run pods. By default nowhere."),
-        "kubernetes_workers": Variable(p.named(p.label, p.fields(_SET)), {}, "Celery workers in the cluster, as `{name: {replicas, queues, concurrency, memory}}`. A set defaults to 1 replica with 4 slots."),
+        "kubernetes_workers": Variable(p.named(p.label, p.fields(_SET)), {}, "Celery workers in the cluster, as `{name: {replicas, queues, concurrency, memory, image, env, resources, pod}}`. A set defaults to 1 replica with 4 slots."),
     },
     "Services that you already run": {
         "database_url": Variable(external.database_url, None, "Your PostgreSQL or MySQL 8, in place of the group: `postgresql://USER@HOST:5432/DATABASE` or `mysql://USER@HOST:3306/DATABASE`. TLS is verified, unless it ends in `?sslmode=disable`."),
@@ -92,7 +99,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "speed_hooks_off": Variable(p.list_of(p.one_of("all", *speed.HOOKS)), [], "The [speed hooks](performance.md#the-hooks) to do without, or `all`."),
     },
     "The image": {
-        "version": Variable(p.matching(r"3\.[0-9]+\.[0-9]+", "an Airflow 3 version such as 3.3.2"), "3.4.1", "The Airflow version: one of those in `images/locks`."),
+        "version": Variable(p.matching(r"3\.[0-9]+\.[0-9]+", "an Airflow 3 version such as 3.4.1"), None, "The Airflow version: one of those in `images/locks`. By default a cluster keeps its own, and a new one gets the newest."),
         "lock_file": Variable(p.text, None, "A lock from `make lock-airflow`, in place of `airflow_version`.", path="file"),
         "dags_dir": Variable(p.text, None, "The folder of DAGs.", path="folder"),
         "plugins_dir": Variable(p.text, None, "The folder of plugins.", path="folder"),
@@ -103,7 +110,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "wheels_dir": Variable(p.text, None, "A folder of wheels. All are installed.", path="folder"),
         "package_overrides": Variable(p.requirements, [], "Replacements for packages in Airflow's lock, for a security fix."),
         "system_packages": Variable(p.debian_packages, [], "More Debian packages."),
-        "extra_images": Variable(p.named(p.label, p.fields(_EXTRA_IMAGE), most=20), {}, "[Images with more packages](pods.md#extra-images) for pod tasks, as `{name: {requirements, system_packages}}`."),
+        "extra_images": Variable(p.named(p.label, p.fields(_EXTRA_IMAGE), most=20), {}, "[Images with more packages](pods.md#extra-images) for some pods or workers, as `{name: {requirements, system_packages}}`."),
         "base_image": Variable(p.matching(r"[a-z0-9][\w./:@-]*", "an image name"), None, "A Debian 13 image to build on. By default one is bootstrapped from Debian's packages."),
         "image_refresh": Variable(str, "", "Any text, such as a date. Changing it rebuilds every layer, with Debian's latest updates."),
         "image": Variable(p.matching(_REPOSITORY + r"(:[\w.-]+)?@sha256:[0-9a-f]{64}", "REPOSITORY@sha256:DIGEST, as bake.yml prints it"), None, "A ready image, by digest, in place of the bake."),

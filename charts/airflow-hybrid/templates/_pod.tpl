@@ -29,7 +29,7 @@ spec:
 {{- define "hybrid.podSpec" -}}
 {{- $release := .root.Release.Name -}}
 serviceAccountName: {{ $release }}-{{ .account }}
-automountServiceAccountToken: {{ has .account (list "scheduler" "keys") }}
+automountServiceAccountToken: {{ or (has .account (list "scheduler" "keys")) (eq .name "setup") }}
 enableServiceLinks: false
 securityContext:
   runAsNonRoot: true
@@ -38,7 +38,7 @@ securityContext:
   fsGroup: 50000
   fsGroupChangePolicy: OnRootMismatch
   seccompProfile: {type: RuntimeDefault}
-{{- with pick .pod "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" }}
+{{- with pick .pod "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" "runtimeClassName" "initContainers" "hostAliases" "dnsConfig" }}
 {{ toYaml . }}
 {{- end }}
 volumes:
@@ -66,6 +66,7 @@ volumes:
   - {name: airflow-home, emptyDir: {}}
   - {name: airflow-spool, emptyDir: {}}
   - {name: airflow-status, emptyDir: {}}
+  - {name: airflow-shm, emptyDir: {medium: Memory, sizeLimit: 1Gi}}
   {{- end }}
   {{- with .pod.volumes }}
   {{- toYaml . | nindent 2 }}
@@ -94,6 +95,9 @@ volumeMounts:
   - {name: airflow-home, mountPath: /home/airflow}
   - {name: airflow-spool, mountPath: /var/spool/airflow}
   - {name: airflow-status, mountPath: /run/airflow}
+  {{- if not (contains `"mountPath":"/dev/shm` (toJson .pod.volumeMounts)) }}
+  - {name: airflow-shm, mountPath: /dev/shm}
+  {{- end }}
   {{- else if .data }}
   - {name: {{ .data }}, mountPath: /data}
   {{- end }}

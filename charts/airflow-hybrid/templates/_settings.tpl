@@ -9,6 +9,9 @@ Takes `root`, the `parts` that it needs, and its `own` settings. docs/architectu
 {{- $files := dict }}
 {{- $keys := list "ca.crt" }}
 
+{{- with $v.taskCa }}
+{{- $_ := set $files "task-ca.crt" . }}
+{{- end }}
 {{- $trust := dict }}
 {{- range $service := list "database" "broker" "logs" }}
 {{- $given := get $v $service }}
@@ -24,7 +27,11 @@ Takes `root`, the `parts` that it needs, and its `own` settings. docs/architectu
 {{- end }}
 
 {{- $hybrid := dict "longest_task" $v.timeouts.longestTask "longest_outage" $v.timeouts.longestOutage }}
-{{- range $option, $names := dict "preload" $v.preload "speed_hooks_off" $v.speedHooksOff "git_dags" $v.gitDags "metrics" $v.metrics.enabled }}
+{{- $folders := list }}
+{{- range $v.triggerer.pod.volumeMounts | default $v.pod.volumeMounts }}
+{{- $folders = append $folders .mountPath }}
+{{- end }}
+{{- range $option, $names := dict "triggerer_folders" $folders "preload" $v.preload "speed_hooks_off" $v.speedHooksOff "git_dags" $v.gitDags "metrics" $v.metrics.enabled }}
 {{- if $names }}
 {{- $_ := set $hybrid $option $names }}
 {{- end }}
@@ -73,6 +80,9 @@ Takes `root`, the `parts` that it needs, and its `own` settings. docs/architectu
 {{- if has "database" .parts }}
 {{- $keys = concat $keys (list "database" "fernet" "jwt" "session") }}
 {{- $settings = mergeOverwrite $settings (deepCopy (dict "config" $v.controlConfig "env" $v.controlEnv "awaits_setup" true)) }}
+{{- with $v.image.extras }}
+{{- $_ := set $settings "extra_images" . }}
+{{- end }}
 {{- $_ := set $settings "database" (merge (pick $v.database "name" "user") $database) }}
 {{- if not $v.database.host }}
 {{- $_ := set $settings.database "session_name" "airflow_session" }}
@@ -97,6 +107,7 @@ Takes `root`, the `parts` that it needs, and its `own` settings. docs/architectu
   "namespace" (include "hybrid.taskNamespace" $root)
   "in_cluster" true
   "service_account" (printf "%s-task" $root.Release.Name)
+  "pull_secrets" (prepend $v.pullSecrets (printf "%s-pull" $root.Release.Name))
   "secret" (printf "%s-settings" $root.Release.Name)
   "keys_secret" (printf "%s-keys" $root.Release.Name)
   "memory_limit" (dig "limits" "memory" "0" $v.tasks.resources | toString)

@@ -38,6 +38,8 @@
     "database.resultsUser must not be database.user: tasks can read its password.")
   (list (or $v.logs.bucket (not (or $v.logs.endpoint $v.logs.writerKeyId $v.logs.readerKeyId)))
     "logs.endpoint and the key ids need logs.bucket.")
+  (list (not (contains "PRIVATE KEY" $v.taskCa))
+    "taskCa holds a private key, which every task could read. Keep only the certificates.")
   (list (or $v.metrics.enabled (not $v.metrics.serviceMonitor))
     "metrics.serviceMonitor needs metrics.enabled.")
   (list (not (contains `{"fromSecret":` (toJson $v.config)))
@@ -70,6 +72,9 @@
 {{- range $name, $set := $sets }}
 {{- if has "kubernetes" $set.queues }}
 {{- $problems = append $problems (printf "workers.sets.%s must not serve the queue kubernetes: its tasks run in pods." $name) }}
+{{- end }}
+{{- if and $set.extraImage (not (hasKey $v.image.extras $set.extraImage)) }}
+{{- $problems = append $problems (printf "workers.sets.%s runs the extra image %s. Put the digest that `make image` printed in image.extras." $name $set.extraImage) }}
 {{- end }}
 {{- if gt (int $set.autoscaling.min) (int $set.autoscaling.max) }}
 {{- $problems = append $problems (printf "workers.sets.%s has autoscaling.min above autoscaling.max." $name) }}

@@ -1,10 +1,22 @@
 {{- if not .Values.hosted }}
 {{- $v := .Values }}
-{{- $retention := dict "config" (dict "hybrid" (dict "retention_days" $v.retentionDays)) }}
+{{- /* A queue has an extra image when all of its sets run that one. */}}
+{{- $images := dict }}
+{{- range $set := include "hybrid.sets" . | fromJson }}
+{{- range .queues }}
+{{- $_ := set $images . (eq (dig . $set.extraImage $images) $set.extraImage | ternary $set.extraImage "") }}
+{{- end }}
+{{- end }}
+{{- range $queue, $image := $images }}
+{{- if not $image }}
+{{- $_ := unset $images $queue }}
+{{- end }}
+{{- end }}
+{{- $processor := dict "queue_images" $images "config" (dict "hybrid" (dict "retention_days" $v.retentionDays)) }}
 {{- $components := dict
   "api-server" (dict "values" $v.apiServer "parts" (list "database" "reporter" "log-reader" "people"))
   "scheduler" (dict "values" $v.scheduler "parts" (list "database" "reporter" "log-writer" "celery" "kubernetes" "capacity"))
-  "dag-processor" (dict "values" (merge (dict "replicas" 1) $v.dagProcessor) "parts" (list "database" "reporter" "capacity") "own" $retention)
+  "dag-processor" (dict "values" (merge (dict "replicas" 1) $v.dagProcessor) "parts" (list "database" "reporter" "capacity") "own" $processor)
   "triggerer" (dict "values" $v.triggerer "parts" (list "database" "reporter" "log-writer"))
 }}
 {{- range $name, $component := $components }}

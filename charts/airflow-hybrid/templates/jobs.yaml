@@ -21,6 +21,7 @@
 ) }}
 {{- end }}
 {{- $arguments = dict "scaler" (empty $v.database.host | ternary "scaler" "") "dump" (empty $v.database.host) "objects" $objects }}
+{{- $_ := set $arguments "upgrade" (dict "release" .Release.Name "namespace" .Release.Namespace "digest" $v.image.digest "seconds" $v.timeouts.releaseWait) }}
 {{- $own := dict "awaits_setup" false "arguments" $arguments }}
 {{- if not $v.database.host }}
 {{- /* A migration holds a lock for its session, so it goes through PgBouncer's session pool. */}}
@@ -45,6 +46,21 @@
 {{- $own = dict "arguments" (dict "targets" $targets "seconds" 240) }}
 {{- $prove := include "hybrid.settings" (dict "root" . "parts" (list "database" "log-reader" "celery" "kubernetes") "own" $own) | fromJson }}
 {{- $_ := set $prove "account" "scheduler" }}
+
+{{- /* After a migration, the setup Job waits for the pods of the earlier Airflow to go. */}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "hybrid.metadata" (list . "setup") }}
+rules:
+  - {apiGroups: [""], resources: [pods], verbs: [list]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+{{ include "hybrid.metadata" (list . "setup") }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ .Release.Name }}-setup}
+subjects:
+  - {kind: ServiceAccount, name: {{ .Release.Name }}-control, namespace: {{ .Release.Namespace | quote }}}
 
 {{- /* Plain objects, so that --wait and GitOps tools need no hooks. A pod cannot change, so each is named by its spec. */}}
 {{- range $command, $it := dict "keys" $keys "setup" $setup "prove" $prove }}

@@ -11,7 +11,7 @@ metadata:
     airflow-hybrid/cluster: {{ .name | quote }}
     airflow-hybrid/cluster-id: {{ .id | quote }}
     {{- end }}
-    pod-security.kubernetes.io/enforce: restricted
+    pod-security.kubernetes.io/enforce: {{ .Values.tasks.podSecurity }}
   annotations:
     # Users keep volumes and Secrets for their tasks here.
     helm.sh/resource-policy: keep

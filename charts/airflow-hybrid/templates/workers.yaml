@@ -3,7 +3,8 @@
 {{- range $name, $set := $sets }}
 {{- $worker := dict "name" $name "generation" $name "concurrency" .concurrency "queues" .queues "roster" false }}
 {{- $wiring := include "hybrid.settings" (dict "root" $ "parts" (list "celery" "reporter" "log-writer") "own" (dict "worker" $worker)) | fromJson }}
-{{- $_ := set (merge $set $wiring (dict "image" (include "hybrid.image" $))) "pod" (mergeOverwrite (deepCopy $v.pod) .pod) }}
+{{- $image := printf "%s@%s" $v.image.repository (get $v.image.extras .extraImage | default $v.image.digest) }}
+{{- $_ := set (merge $set $wiring (dict "image" $image)) "pod" (mergeOverwrite (deepCopy $v.pod) .pod) }}
 {{- end }}
 {{- range $name, $set := $v.hosted.workers }}
 {{- $_ := set $sets $name (merge (dict "secret" (printf "worker-%s-%s" $name .generation) "pod" dict "autoscaling" dict) $set) }}

@@ -4,4 +4,5 @@ image_repository:
 image_ready:
 image_logins: "{{ plan_input.logins }}"
 image_plan: "{{ plan_input.offline_plan }}"
-image_stored: {}
+image_record:
+image_secrets:

@@ -1,7 +1,15 @@
 ---
+- name: Choose Airflow's version
+  airflow_hybrid.cluster.version:
+    cluster: "{{ plan_input.inventory.cluster }}"
+    record: "{{ image_record }}"
+    repository: "{{ image_repository }}"
+    logins: "{{ image_logins }}"
+  register: image_version
+
 - name: Find or build the image
   airflow_hybrid.cluster.bake:
-    cluster: "{{ plan_input.inventory.cluster }}"
+    cluster: "{{ plan_input.inventory.cluster | combine(image_version.chosen) }}"
     repository: "{{ image_repository }}"
     image: "{{ image_ready }}"
     logins: "{{ image_logins }}"
@@ -12,8 +20,8 @@
     cluster: "{{ plan_input.inventory.cluster }}"
     image: "{{ image_baked.image }}"
     plan: "{{ image_plan }}"
-    current: "{{ image_stored.record.current | default(none) }}"
-    secrets: "{{ image_stored.secrets | default(none) }}"
+    record: "{{ image_record }}"
+    secrets: "{{ image_secrets }}"
   register: image_gate
 
 - name: Push the image

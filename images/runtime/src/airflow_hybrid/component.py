@@ -2,7 +2,7 @@
 
 import sys
 
-from . import health, settings, speed
+from . import health, settings, speed, task_process
 
 
 def _report_heartbeats() -> None:
@@ -17,6 +17,8 @@ def main() -> None:
     component = sys.argv.pop(1)
     local = component == "scheduler" and settings.LOCAL in settings.load()["executors"]
     speed.install(settings.load()["config"], "local" if local else component)
+    if local or component in {"worker", "pod"}:
+        task_process.install()
     if component in {"scheduler", "triggerer", "dag-processor"}:
         _report_heartbeats()
     if component == "pod":

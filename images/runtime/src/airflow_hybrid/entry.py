@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 
-from . import health, timeouts
+from . import health, task_environment, timeouts, versions
 from . import settings as files
 from .metrics import statsd
 from .pod_template import pod_template
@@ -63,7 +63,7 @@ def main() -> None:
     if not files.FOLDER.exists():
         os.execvp(arguments[0], arguments)
     settings = files.load()
-    if problems := list(timeouts.problems(settings["config"])):
+    if problems := list(timeouts.problems(settings["config"], versions.installed())):
         raise SystemExit("\n".join(problems))
     # systemd restarts a worker at once, and one that the roster has dropped must not wait for logins that are gone.
     patient_worker = arguments[0] == "worker" and not settings["worker"].get("roster", True)
@@ -71,7 +71,8 @@ def main() -> None:
         health.await_services(settings)
     if "kubernetes" in settings:
         files.POD_TEMPLATE.write_text(json.dumps(pod_template(settings)))
-    ours = files.environment(settings)
+    os.environ.update(task_environment.make_home())
+    ours = task_environment.trust() | files.environment(settings)
     if arguments[0] in {"worker", *CONTROL} - {"api-server"} or "AIRFLOW_IS_K8S_EXECUTOR_POD" in os.environ:
         ours |= _start_companion(arguments[0], settings)
     # What a pod_override or `docker run --env` sets for one container wins over the cluster's settings.

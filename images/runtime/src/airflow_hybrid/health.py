@@ -5,7 +5,10 @@ import socket
 import sys
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
+from . import release, versions
+from .control import UNAVAILABLE, Control
 from .settings import Json, read_secret
 
 STATUS = Path("/run/airflow/status.json")
@@ -32,15 +35,28 @@ def await_services(settings: Json) -> None:
 def _missing(settings: Json) -> str:
     from . import database
 
+    if stale := release.stale(settings.get("extra_images", {})):
+        return stale
     try:
         if "worker" in settings:
             broker = settings["celery"]["broker"]
             socket.create_connection((broker["host"], broker["port"]), timeout=10).close()
             database.connect(settings["celery"]["results"], read_secret("results")).close()
-            return ""
+            return _another_airflow(settings)
         with database.metadata() as connection:
             return database.unprepared(connection) if settings.get("awaits_setup") else ""
     except database.Error as error:
         return f"The database cannot be used: {' '.join(str(error).split())}"
     except OSError as error:
         return f"The broker cannot be reached: {error}"
+
+
+def _another_airflow(settings: Json) -> str:
+    """Until the database is migrated, the workers of the earlier Airflow must stay, and so this one is not ready."""
+    try:
+        answer = Control("log-writer").request("GET", f"{urlsplit(settings['url']).path}/api/v2/version")
+    except UNAVAILABLE:
+        return ""
+    if (theirs := json.loads(answer)["version"]) != versions.installed():
+        return f"The API server has Airflow {theirs}, and this worker {versions.installed()}. See the setup Job's log."
+    return ""

@@ -1,11 +1,12 @@
-"""Cluster policies: which tasks get a pod, and that pod's image and memory. Each runs after the team's own."""
+"""Cluster policies: where a task runs, and what its pod gets. Each runs after the team's own."""
 
+from pathlib import PurePosixPath
 from typing import Any
 
 from airflow.policies import hookimpl
 
-from . import release, settings
-from .settings import KUBERNETES, POD_QUEUE
+from . import pod_template, release, settings
+from .settings import CELERY, KUBERNETES, POD_QUEUE
 
 # For `airflow kubernetes generate-dag-yaml`, which parses a DAG and builds its pods without our executor.
 _extra_images: dict[tuple[str, str], str] = {}
@@ -13,25 +14,55 @@ _extra_images: dict[tuple[str, str], str] = {}
 
 @hookimpl(trylast=True)
 def task_policy(task: Any) -> None:
-    if extra := (task.executor_config or {}).get("extra_image"):
-        try:
-            release.check_extra_image(extra)
-        except ValueError as error:
-            _refuse(task, f"cannot run. {error}")
-        if KUBERNETES not in (task.executor or KUBERNETES):
-            _refuse(task, f"has an extra image, which only a pod can use, and the executor {task.executor}.")
-        _extra_images[task.dag_id, task.task_id] = extra
-    if task.executor or not (extra or task.queue == POD_QUEUE):
-        return
     from airflow.configuration import conf
 
-    if KUBERNETES not in conf.get("core", "executor"):
-        _refuse(task, "asks for a pod, and there is no cluster. Set airflow_kubeconfig, or tasks.enabled in the chart.")
+    _wait_where_the_file_is(task)
+    extra = (task.executor_config or {}).get("extra_image")
+    executors = conf.get("core", "executor")
+    names_workers = executors.startswith(CELERY) and task.queue != conf.get("operators", "default_queue")
+    if not task.executor and (task.queue == POD_QUEUE or (extra and not names_workers)):
+        if KUBERNETES not in executors:
+            how = "Set airflow_kubeconfig, or tasks.enabled in the chart."
+            _refuse(task, f"asks for a pod, and there is no cluster. {how}")
+        _set(task, "executor", KUBERNETES)
+    if extra:
+        _check_image(task, extra)
+
+
+def _check_image(task: Any, extra: str) -> None:
+    try:
+        release.check_extra_image(extra)
+    except ValueError as error:
+        _refuse(task, f"cannot run. {error}")
+    if KUBERNETES in (task.executor or ""):
+        _extra_images[task.dag_id, task.task_id] = extra
+    elif CELERY not in (task.executor or CELERY):
+        _refuse(task, f"has an extra image, which the executor {task.executor} cannot use.")
+    # Only the DAG processor has this setting.
+    elif (images := settings.load().get("queue_images")) is not None and images.get(task.queue) != extra:
+        _refuse(task, release.lacking(extra, task.queue))
+
+
+def _wait_where_the_file_is(task: Any) -> None:
+    """A deferred FileSensor would look in the triggerer for ever, unless that has the folder too."""
+    kind = task.operator_class if task.is_mapped else type(task)
+    if not any(parent.__name__ == "FileSensor" for parent in kind.__mro__):
+        return
+    folders = settings.ours("triggerer_folders") or []
+    path = str(task.partial_kwargs.get("filepath", "") if task.is_mapped else task.filepath)
+    is_known = path.startswith("/") and "{{" not in path
+    if not any(PurePosixPath(path).is_relative_to(folder) or not is_known for folder in folders):
+        _set(task, "deferrable", False)
+        if not task.is_mapped or task.partial_kwargs.get("start_from_trigger"):
+            _set(task, "start_from_trigger", False)
+
+
+def _set(task: Any, name: str, value: object) -> None:
+    # A mapped task's arguments are properties without a setter.
     if task.is_mapped:
-        # A mapped task's executor is a property without a setter.
-        task.partial_kwargs["executor"] = KUBERNETES
+        task.partial_kwargs[name] = value
     else:
-        task.executor = KUBERNETES
+        setattr(task, name, value)
 
 
 def _refuse(task: Any, why: str) -> None:
@@ -42,17 +73,20 @@ def _refuse(task: Any, why: str) -> None:
 
 @hookimpl(trylast=True)
 def pod_mutation_hook(pod: Any) -> None:
+    from airflow.providers.cncf.kubernetes.pod_generator import PodGenerator
     from kubernetes.utils import parse_quantity
 
-    kubernetes = settings.load().get("kubernetes")
-    if not kubernetes:
+    # KubernetesPodOperator calls this hook too, for a pod that is not ours.
+    if "kubernetes" not in settings.load() or (pod.metadata.labels or {}).get("kubernetes_pod_operator"):
         return
     said = pod.metadata.annotations or {}
     if extra := _extra_images.get((said.get("dag_id", ""), said.get("task_id", ""))):
         pod.spec.containers[0].image = release.extra_image(extra, settings.load()["image"])
+    spec = pod_template.completed(PodGenerator.serialize_pod(pod)["spec"], settings.load())
     # Kubernetes refuses a pod that requests more than the namespace's default limit.
-    for container in pod.spec.containers:
-        resources = container.resources
-        if resources and "memory" in (resources.requests or {}) and "memory" not in (resources.limits or {}):
-            limit = max(resources.requests["memory"], kubernetes["memory_limit"], key=parse_quantity)
-            resources.limits = {**(resources.limits or {}), "memory": limit}
+    for container in (*spec.get("initContainers", []), *spec["containers"]):
+        resources = container.get("resources", {})
+        if "memory" in resources.get("requests", {}) and "memory" not in resources.get("limits", {}):
+            amounts = resources["requests"]["memory"], settings.load()["kubernetes"]["memory_limit"]
+            resources.setdefault("limits", {})["memory"] = max(amounts, key=parse_quantity)
+    pod.spec = PodGenerator.deserialize_model_dict({"spec": spec}).spec

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
-from . import timeouts
+from . import timeouts, versions
 from .limits import limits
 
 Json = dict[str, Any]
@@ -23,10 +23,12 @@ FOLDER = Path("/etc/airflow-hybrid")
 CA_FILE = FOLDER / "ca.crt"
 PUBLIC_CAS = "/etc/ssl/certs/ca-certificates.crt"
 SERVICES_CA = FOLDER / "services-ca.crt"
+TASK_CA = FOLDER / "task-ca.crt"
 SPOOL = Path("/var/spool/airflow")
 POD_TEMPLATE = Path("/tmp/pod-template.json")
 PARSE_LOGS = Path("/tmp/dag-processor")
-DAGS = Path("/opt/airflow/dags")
+CODE = Path("/opt/airflow")
+DAGS = CODE / "dags"
 USER_ID = 50000
 
 POD_QUEUE = "kubernetes"
@@ -109,7 +111,7 @@ def environment(settings: Json, secret: Secret = read_secret) -> dict[str, str]:
     """What the entry point adds to the environment. A later layer of options wins."""
     layers = [
         _defaults(),
-        timeouts.options(settings["config"]),
+        timeouts.options(settings["config"], versions.installed()),
         _capacity(settings),
         _login(settings["config"]),
         settings["config"] | {"hybrid": {}},
@@ -117,7 +119,7 @@ def environment(settings: Json, secret: Secret = read_secret) -> dict[str, str]:
         _wiring(settings),
     ]
     layers += [part(settings[key], secret) for key, part in _PARTS.items() if key in settings]
-    variables: dict[str, str] = dict(settings["env"])
+    variables: dict[str, str] = {"AIRFLOW_CONFIG": str(CODE / "airflow.cfg"), **settings["env"]}
     for layer in layers:
         for section, options in layer.items():
             variables |= {variable_name(section, key): as_text(value) for key, value in options.items()}
@@ -143,7 +145,7 @@ def _defaults() -> Options:
             "hostname_callable": "socket.gethostname",
         },
         "api": {"client_use_public_certs": False},
-        "fab": {"cookie_secure": True},
+        "fab": {"cookie_secure": True, "config_file": CODE / "webserver_config.py"},
         "logging": {"colored_console_log": False, "dag_processor_child_process_log_directory": PARSE_LOGS},
         # The tasks of a scheduler that was killed wait this long for the next one to take them over.
         "scheduler": {"orphaned_tasks_check_interval": 15},
@@ -185,6 +187,8 @@ def _wiring(settings: Json) -> Options:
     prefix = urlsplit(settings["url"]).path
     return {
         "core": {
+            "dags_folder": DAGS,
+            "plugins_folder": CODE / "plugins",
             "executor": ",".join(_EXECUTORS.get(name, name) for name in settings["executors"]),
             "execution_api_server_url": f"{settings['control']}{prefix}/execution/",
         },

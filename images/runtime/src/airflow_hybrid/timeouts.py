@@ -7,6 +7,8 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from .versions import is_older
+
 Options = dict[str, dict[str, Any]]
 
 SHORTEST_WAIT = 5
@@ -40,7 +42,23 @@ def _least(wanted: Patience) -> dict[tuple[str, str], int]:
     }
 
 
-def options(config: Options) -> Options:
+def _heartbeats(config: Options, airflow: str | None) -> int | None:
+    """How many may fail in an outage. Before Airflow 3.4 a single one outlasts it, by its retries."""
+    if not airflow or is_older(airflow, "3.4"):
+        return None
+    interval = max(1, _number(config.get("workers", {}).get("min_heartbeat_interval", SHORTEST_WAIT)))
+    return math.ceil(patience(config).longest_outage / interval) + 2
+
+
+def _number(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return 0
+
+
+def options(config: Options, airflow: str | None = None) -> Options:
+    """`airflow` is its version, which the plan does not know."""
     wanted = patience(config)
     derived: Options = {
         "workers": {
@@ -50,6 +68,8 @@ def options(config: Options) -> Options:
             "execution_api_timeout": 30,
         }
     }
+    if heartbeats := _heartbeats(config, airflow):
+        derived["workers"]["max_failed_heartbeats"] = heartbeats
     for (section, name), seconds in _least(wanted).items():
         derived.setdefault(section, {})[name] = seconds
     # A task may wait for the longest one to free its slot. Our executors find lost tasks without this timeout.
@@ -57,18 +77,18 @@ def options(config: Options) -> Options:
     return derived
 
 
-def problems(config: Options) -> Iterator[str]:
+def problems(config: Options, airflow: str | None = None) -> Iterator[str]:
     """Each option that would end a task sooner than [hybrid] promises."""
-    wanted, derived = patience(config), options(config)
+    wanted, derived = patience(config), options(config, airflow)
     promise = f"a task of {wanted.longest_task} s and an outage of {wanted.longest_outage} s"
 
     def number(section: str, name: str) -> float:
-        try:
-            return float((derived[section] | config.get(section, {}))[name])
-        except (TypeError, ValueError):
-            return 0
+        return _number((derived[section] | config.get(section, {}))[name])
 
-    for (section, name), least in _least(wanted).items():
+    leasts = _least(wanted)
+    if heartbeats := _heartbeats(config, airflow):
+        leasts["workers", "max_failed_heartbeats"] = heartbeats
+    for (section, name), least in leasts.items():
         if number(section, name) < least:
             yield f"[{section}] {name} must be at least {least} to survive {promise}."
     wait = min(number("workers", f"execution_api_retry_wait_{end}") for end in ("min", "max"))

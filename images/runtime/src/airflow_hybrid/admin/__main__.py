@@ -22,6 +22,8 @@ def main() -> None:
     with os.fdopen(os.dup(1), "w") as output:
         os.dup2(2, 1)
         json.dump(answer(json.load(sys.stdin)), output)
+    # Python would wait for each thread that a DAG file has started.
+    os._exit(0)
 
 
 main()

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .. import database, settings, speed
+from .. import database, release, settings, speed
 from ..settings import DAGS, KUBERNETES, POD_QUEUE, Json
 
 # These say nothing about the file: before a first deploy, no Variable or Connection exists.
@@ -38,8 +38,11 @@ def run() -> Json:
     dags = {name: {"file": _relative(dag.fileloc), "tasks": sorted(dag.task_ids)} for name, dag in bag.dags.items()}
     report: Json = {
         "schema": database.schema(),
+        "version_named": release.load().get("version_named", False),
+        "extra_images": release.load()["extra_images"],
         "dags": dags,
         "queues": {},
+        "needs": [],
         "errors": [
             {"file": f"plugins/{Path(file).name}", "line": None, "cause": cause, "airflow_2": False}
             for file, cause in plugins_manager.get_import_errors().items()
@@ -51,9 +54,22 @@ def run() -> Json:
         problem = _problem(_relative(file), trace)
         report["unparsed" if NOT_STORED.search(problem["cause"]) else "errors"].append(problem)
     for dag in bag.dags.values():
-        for task in dag.tasks:
-            _note_queue(report["queues"], dag, task)
+        report["errors"] += _unstorable(dag)
+        for task in (task for task in dag.tasks if task.task_type != "EmptyOperator"):
+            _note_task(report, dag, task)
     return report
+
+
+def _unstorable(dag: Any) -> list[Json]:
+    """The DAG processor stores a DAG as JSON, and the scheduler reads it back."""
+    from airflow.serialization.serialized_objects import DagSerialization
+
+    try:
+        DagSerialization.from_dict(DagSerialization.to_dict(dag))
+    except Exception as error:  # noqa: BLE001  It is the user's DAG.
+        cause = f'The DAG "{dag.dag_id}" cannot be stored: {error}'
+        return [{"file": _relative(dag.fileloc), "line": None, "cause": cause, "airflow_2": False}]
+    return []
 
 
 def _import_error(module: str) -> str:
@@ -92,21 +108,37 @@ def _problem(file: str, trace: str) -> Json:
     return {"file": file, "line": line, "cause": cause, "airflow_2": bool(AIRFLOW_2.search(cause))}
 
 
-def _note_queue(queues: Json, dag: Any, task: Any) -> None:
-    """Keep the first use of each queue in each file. A pod task counts as using the pod queue."""
-    if task.task_type == "EmptyOperator":
-        return
-    in_pod = KUBERNETES in (task.executor or "")
-    queue = POD_QUEUE if in_pod else task.queue
+def _note_task(report: Json, dag: Any, task: Any) -> None:
+    """Of each queue, need and fault, keep the first in each file. A pod task counts as using the pod queue."""
+    from . import unfit
+
+    queue = POD_QUEUE if KUBERNETES in (task.executor or "") else task.queue
     file = _relative(dag.fileloc)
-    uses = queues.setdefault(queue, {})
-    if file not in uses:
-        uses[file] = {"task": task.task_id, "line": _line(dag.fileloc, {queue, task.executor or queue})}
+
+    def use(*texts: str) -> Json:
+        return {"task": task.task_id, "line": _line(dag.fileloc, set(texts))}
+
+    if file not in (uses := report["queues"].setdefault(queue, {})):
+        uses[file] = use(queue, task.executor or queue)
+    extra = queue != POD_QUEUE and (task.executor_config or {}).get("extra_image")
+    need = {"file": file, "queue": queue, "image": extra or None, "docker": unfit.needs_docker(task)}
+    if (need["image"] or need["docker"]) and not any(need.items() <= it.items() for it in report["needs"]):
+        report["needs"].append(need | use(extra or task.task_id))
+    for word, why, fix in unfit.reasons(task):
+        if not any(it["file"] == file and it["cause"].endswith(why) for it in report["errors"]):
+            cause = f'task "{task.task_id}" {why}'
+            report["errors"].append({"file": file, "line": _line(dag.fileloc, {word}), "cause": cause, "fix": fix})
 
 
 def _line(file: str, texts: set[str]) -> int | None:
-    """Airflow keeps no line for a task, so look for where the file spells the queue or executor."""
+    """Airflow keeps no line for a task, so look for where the file has one of these texts or arguments."""
     if not Path(file).is_file():
         return None
     nodes = ast.walk(ast.parse(Path(file).read_bytes()))
-    return min((node.lineno for node in nodes if isinstance(node, ast.Constant) and node.value in texts), default=None)
+    lines = (
+        node.lineno
+        for node in nodes
+        if (isinstance(node, ast.Constant) and node.value in texts)
+        or (isinstance(node, ast.keyword) and node.arg in texts)
+    )
+    return min(lines, default=None)

@@ -1,54 +1,67 @@
 """For the chart: do what the database still lacks, then let the components start. It keeps its record there."""
 
 import hashlib
-import time
-from typing import Any
 
-from .. import database, health, settings, versions
+from .. import database, health, release, settings, versions
 from ..limits import limits
 from ..settings import Json
+from . import upgrade as upgrading
 
 LOCK = 0x48594252
 
 
-def run(*, scaler: str, objects: Json, dump: bool = False) -> Json:
+def run(*, scaler: str, objects: Json, upgrade: Json, dump: bool = False) -> Json:
     """`scaler` is the role that may count waiting tasks, if there is one. The bundled database can `dump` itself."""
     health.await_services(settings.load())
     with database.metadata() as connection:
         connection.execute("SELECT pg_advisory_lock(%s)", [LOCK])
         if not database.has_its_key(connection):
             return {"problems": [database.WRONG_KEY]}
-        done = database.notes(connection)
-        if versions.is_older(database.schema(), done.get("schema")):
-            return {"problems": [versions.refusal(database.schema(), done["schema"])]}
+        done, schema = database.notes(connection), database.schema()
+        if refusal := versions.refusal(schema, done.get("schema"), named=release.load().get("version_named", False)):
+            return {"problems": [refusal]}
+        migrates = done.get("schema") != schema
+        if migrates and "schema" in done:
+            if problems := upgrading.begin(connection, seconds=upgrade["seconds"], dump=dump):
+                return {"problems": problems}
+            done = database.notes(connection)
+
         # Set only when they change, so that what someone changed in the UI stays.
         admin = hashlib.scrypt(settings.read_secret("admin").encode(), salt=b"admin", n=1 << 14, r=8, p=1).hex()
-        pool = str(limits(**settings.load()["capacity"])["default_pool"])
-        wanted = {"admin": admin, "pool_slots": pool, "schema": database.schema()}
-        if lacking := {name for name in wanted if done.get(name) != wanted[name]}:
-            from . import prepare
-
-            if dump and "schema" in lacking and "schema" in done:
-                _await_dump(connection)
-            print(f"Preparing: {', '.join(sorted(lacking))}")
-            slots = int(pool) if "pool_slots" in lacking else None
-            prepare.run(schema="schema" in lacking, admin="admin" in lacking, pool_slots=slots)
+        pool = limits(**settings.load()["capacity"])["default_pool"]
+        held, resizes = "held" in done, done.get("pool_slots") != str(pool)
+        parts = {"admin": done.get("admin") != admin, "pool_slots": pool if resizes and not held else None}
+        _prepare(parts | {"schema": migrates})
         if scaler:
             connection.execute(f"GRANT SELECT (state, queue, executor) ON task_instance TO {scaler}")
-        synced: Json = {"changes": [], "problems": []}
-        if any(objects["wanted"].values()) or objects.get("pod_operator") or "objects" in done:
-            from . import sync
-
-            synced = sync.run(**objects)
-            print(*synced["changes"], sep="\n")
+        # A pool that the values name would get its slots back, and so objects wait for the end of a hold.
+        problems = [] if held else _sync(objects, done)
         # The schema is last: it is what the components wait for.
-        for name, value in ({"fernet": database.fernet().encrypt(b"sample").decode()} | wanted).items():
+        for name, value in {"fernet": database.fernet().encrypt(b"sample").decode(), "admin": admin}.items():
             database.note(connection, name, value)
-    return {"problems": synced["problems"]}
+        database.note(connection, "schema", schema)
+        if held:
+            digests = {upgrade["digest"], *release.load()["extra_images"].values()}
+            upgrading.await_rollout(upgrade["release"], upgrade["namespace"], digests)
+            _prepare({"pool_slots": pool})
+            problems = _sync(objects, done)
+        database.note(connection, "pool_slots", str(pool))
+    return {"problems": problems}
 
 
-def _await_dump(connection: Any) -> None:
-    print("Waiting for the database pod's container nightly to make a dump")
-    database.note(connection, "dump", "wanted")
-    while "dump" in database.notes(connection):
-        time.sleep(1)
+def _prepare(parts: Json) -> None:
+    if lacking := {name: value for name, value in parts.items() if value}:
+        from . import prepare
+
+        print(f"Preparing: {', '.join(sorted(lacking))}")
+        prepare.run(**lacking)
+
+
+def _sync(objects: Json, done: dict[str, str]) -> list[str]:
+    if not (any(objects["wanted"].values()) or objects.get("pod_operator") or "objects" in done):
+        return []
+    from . import sync
+
+    synced = sync.run(**objects)
+    print(*synced["changes"], sep="\n")
+    return list(synced["problems"])

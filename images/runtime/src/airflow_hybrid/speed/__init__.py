@@ -10,7 +10,7 @@ from importlib.metadata import version
 from ..settings import Json
 
 # Some hooks lean on Airflow's private names, so any other version runs without them.
-TESTED = ("3.2.", "3.3.")
+TESTED = ("3.2.", "3.3.", "3.4.")
 
 # `local` is a scheduler that runs tasks itself.
 RUNS_TASKS = {"worker", "local", "pod"}

@@ -1,0 +1,51 @@
+"""What makes a task that parses fail when it runs."""
+
+import getpass
+from collections.abc import Iterator
+from typing import Any
+
+from airflow.configuration import conf
+from airflow.providers.cncf.kubernetes.pod_generator import PodGenerator
+
+from .. import pod_security, pod_template, settings
+from ..settings import KUBERNETES
+
+OTHER_USER = (
+    "Tasks cannot change their user, since that would take root. Leave it out, and open what the task needs to the "
+    "user 50000. In a pod, pod_override can set run_as_user in the security_context."
+)
+
+
+def reasons(task: Any) -> Iterator[tuple[str, str, str]]:
+    """Each is a word to find the line by, the rest of a sentence about the task, and what to do."""
+    user = argument(task, "run_as_user") or conf.get("core", "default_impersonation", fallback="")
+    if user and user != getpass.getuser():
+        yield "run_as_user", f'has run_as_user "{user}".', OTHER_USER
+    if KUBERNETES in (task.executor or "") and (why := _pod(task.executor_config or {})):
+        yield "pod_override", f"cannot have its pod: it {why}", ""
+
+
+def argument(task: Any, name: str) -> Any:
+    return task.partial_kwargs.get(name) if task.is_mapped else getattr(task, name, None)
+
+
+def needs_docker(task: Any) -> bool:
+    """Whether it asks the Docker of the machine where it runs."""
+    kind = task.operator_class if task.is_mapped else type(task)
+    if not any(parent.__name__ == "DockerOperator" for parent in kind.__mro__):
+        return False
+    urls = argument(task, "docker_url") or "unix:"
+    return all(url.startswith("unix:") for url in ([urls] if isinstance(urls, str) else urls))
+
+
+def _pod(own: Any) -> str:
+    """The plan has judged the pod that asks for nothing. A template file of the task's own may be on a mount."""
+    if "pod_override" not in own or "pod_template_file" in own:
+        return ""
+    template = PodGenerator.deserialize_model_dict(pod_template.pod_template(settings.load()))
+    try:
+        pod = PodGenerator.reconcile_pods(template, PodGenerator.from_obj(own))
+        spec = pod_template.completed(PodGenerator.serialize_pod(pod)["spec"], settings.load())
+    except Exception as error:  # noqa: BLE001  It comes from the user's pod_override.
+        return f"cannot be built: {error}"
+    return pod_security.refusal(spec, settings.load()["kubernetes"]["security"])
