@@ -55,6 +55,7 @@ test-all: test
 	molecule test --scenario-name data
 	molecule test --scenario-name topologies
 	molecule test --scenario-name daily
+	molecule test --scenario-name workloads
 
 bench: lab
 	PYTHONPATH=.collections python -m benchmarks $(PARTS)

@@ -5,6 +5,7 @@ from ansible.parsing.dataloader import DataLoader
 
 from lab.machine import CHECKOUT
 from tests.support import hosts
+from tests.support.waiting import eventually
 
 SETTINGS = DataLoader().load_from_file(str(CHECKOUT / "molecule/default/inventory/group_vars/all.yml"))
 
@@ -80,7 +81,23 @@ def test_worker_and_pod_see_the_same_world(airflow):
     assert worker == expected | {"received": "nothing", "packages": worker["packages"]}
     assert pod == worker | {"received": awkward}
     assert back["received"] == "grüß $dich"
-    assert {"apache-airflow==3.3.2", "humanfriendly==10.0"} <= set(pod["packages"])
+    assert {"apache-airflow==3.4.1", "humanfriendly==10.0"} <= set(pod["packages"])
+
+
+def test_what_tasks_ordinarily_do_works_alike_on_a_worker_and_in_a_pod(airflow):
+    results = {task.id: task.result() for task in airflow.run("ordinary").tasks()}
+    expected = {
+        "pools": [1, 2, 3],
+        "dags at home": True,
+        "can alter dags": False,
+        "shared memory": 1 << 30,
+        "tools": [0, 0, 0],
+    }
+    assert results["on_worker"] == results["in_pod"] == expected
+    assert results["virtualenv_on_worker"] == results["virtualenv_in_pod"] == ["pendulum", True]
+    search = "grep -las '432[1]' /proc/[0-9]*/cmdline | xargs -r grep -las '^sleep'; true"
+    for name in ("worker1", "worker2", "k8s1"):
+        eventually(lambda name=name: not hosts.host(name).check_output(search), "the task's child to end", 10)
 
 
 def test_template_files_beside_the_dags_are_baked(airflow):

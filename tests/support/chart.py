@@ -22,11 +22,13 @@ CHART = CHECKOUT / "charts/airflow-hybrid"
 REGISTRY = f"{hosts.CONTROL_ADDRESS}:5000"
 # The one that site.yml fills, so that the bake finds its stages there.
 REPOSITORY = "airflow"
+DAGS = CHECKOUT / "tests/dags"
 
 
-def bake(folder, version="first", **more):
+def bake(folder, version="first", dags=DAGS, **more):
     """`make image` with the test DAGs, into the lab's registry. Returns the values for that image."""
-    dags = shutil.copytree(CHECKOUT / "tests/dags", folder / "dags")
+    dags = shutil.copytree(dags, folder / "dags")
+    (dags / "helpers").mkdir(exist_ok=True)
     (dags / "helpers/version.py").write_text(f'VERSION = "{version}"\n')
     passwords = hosts.kept("secrets")["passwords"]
     settings = {name: list(map(str, SETTINGS[name])) for name in ("airflow_requirements", "airflow_system_packages")}
@@ -39,9 +41,11 @@ def bake(folder, version="first", **more):
     (folder / "bake.json").write_text(json.dumps(settings | more))
     with hosts.registry_on_loopback() as registry:
         words = f"REPOSITORY={registry}/{REPOSITORY}", f"DAGS={dags}", f"SETTINGS={folder}/bake.json"
-        (digest,) = re.findall(r"@(sha256:\w{64})", hosts.command("make", "image", *words).succeeds().output)
+        printed = hosts.command("make", "image", *words).succeeds().output
+    (digest,) = re.findall(r"@(sha256:\w{64})", printed)
+    extras = dict(re.findall(r"^ +([\w-]+): (sha256:\w{64})$", printed, re.MULTILINE))
     return {
-        "image": {"repository": f"{REGISTRY}/{REPOSITORY}", "digest": digest},
+        "image": {"repository": f"{REGISTRY}/{REPOSITORY}", "digest": digest, "extras": extras},
         "registryLogins": [{"registry": REGISTRY, "username": "registry-pull", "password": passwords["registry-pull"]}],
     }
 
@@ -126,20 +130,20 @@ class Release:
         (self.folder / "ca.crt").write_text(self.keys()["ca.crt"])
         return str(self.folder / "ca.crt")
 
-    def log_in(self, url):
+    def log_in(self, url, dags=DAGS):
         ca_file = self.ca_file()
         # kube-proxy routes to a pod some time after it is ready.
         eventually(lambda: _is_routed(url, ca_file), "the Service to reach the API server", 60)
         airflow = Airflow(url, self.keys()["admin"], ca_file)
         # The DAG processor is ready before it has read every file.
-        eventually(lambda: _dag_files() <= _files_read(airflow), "the DAGs")
+        eventually(lambda: _dag_files(dags) <= _files_read(airflow), "the DAGs")
         return airflow
 
     @contextmanager
-    def forwarded(self):
+    def forwarded(self, dags=DAGS):
         """Airflow on a port of this machine, as `kubectl port-forward` gives it."""
         with hosts.on_loopback(hosts.NODE_ADDRESS, self.address("api-server")) as address:
-            yield self.log_in(f"https://{address}")
+            yield self.log_in(f"https://{address}", dags)
 
 
 def _is_routed(url, ca_file):
@@ -147,9 +151,8 @@ def _is_routed(url, ca_file):
         return requests.get(f"{url}/api/v2/version", verify=ca_file, timeout=30).ok
 
 
-def _dag_files():
-    files = (*CHECKOUT.glob("tests/dags/*.py"), *CHECKOUT.glob("examples/dags/*.py"))
-    return {file.name for file in files}
+def _dag_files(folder):
+    return {file.name for file in (*folder.glob("*.py"), *folder.glob("examples/*.py"))}
 
 
 def _files_read(airflow):

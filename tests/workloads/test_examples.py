@@ -1,0 +1,94 @@
+"""Airflow's own example DAGs, as its package has them."""
+
+import shutil
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from tests.support.airflow import Run
+from tests.support.team import Team
+from tests.support.waiting import eventually
+
+AIRFLOW = Path(find_spec("airflow").origin).parent
+FOLDERS = {"core": "example_dags", "standard": "providers/standard/example_dags"}
+IN_PODS = {"example_xcom", "example_dynamic_task_mapping", "example_bash_decorator", "example_time_delta_sensor_async"}
+POLICY = f"""
+def task_policy(task):
+    if task.dag_id in {sorted(IN_PODS)}:
+        (task.partial_kwargs if task.is_mapped else vars(task))["queue"] = "kubernetes"
+"""
+PLUGINS = """
+from airflow.example_dags.plugins.decreasing_priority_weight_strategy import DecreasingPriorityWeightStrategyPlugin
+from airflow.example_dags.plugins.workday import WorkdayTimetablePlugin
+"""
+
+OUTSIDE, PERSON = "It calls a service on the internet.", "It waits for a person."
+NOT_RUN = {
+    "example_dag_decorator": OUTSIDE,
+    "example_retry_policy": OUTSIDE,
+    "tutorial_objectstorage": OUTSIDE,
+    "example_hitl_operator": PERSON,
+}
+# For each DAG in which a task fails: words from that task's log, and why that is expected.
+FAILS = {}
+
+
+@pytest.fixture(scope="module")
+def examples(lab_engine, tmp_path_factory):
+    team = Team.found(tmp_path_factory.mktemp("examples"))
+    shutil.rmtree(team.dags)
+    for name, folder in FOLDERS.items():
+        shutil.copytree(AIRFLOW / folder, team.dags / name, ignore=shutil.ignore_patterns("__pycache__", "plugins"))
+    (team.folder / "plugins").mkdir()
+    (team.folder / "plugins/examples.py").write_text(PLUGINS)
+    (team.folder / "policies.py").write_text(POLICY)
+    team.set(
+        airflow_plugins_dir="../plugins",
+        airflow_local_settings_file="../policies.py",
+        airflow_worker_concurrency=4,
+        # Each DAG runs once, when the test says, and no virtualenv asks a package index.
+        airflow_config={"scheduler": {"use_job_schedule": False}},
+        airflow_env={"PIP_NO_INDEX": "1"},
+    )
+    team.deploy().succeeds()
+    return team
+
+
+def everything(airflow, path, name):
+    found = []
+    while page := airflow.call("GET", f"{path}?limit=100&offset={len(found)}")[name]:
+        found += page
+    return found
+
+
+def test_each_example_succeeds_or_fails_for_its_known_reason(examples, airflow, cluster):
+    assert airflow.call("GET", "/importErrors")["import_errors"] == []
+    dags = {it["dag_id"] for it in everything(airflow, "/dags", "dags") if it["bundle_name"] == "dags-folder"}
+    assert len(dags) > 100
+    assert dags > {*IN_PODS, *NOT_RUN, *FAILS}
+
+    runs, moment = {}, {"logical_date": datetime.now(UTC).isoformat()}
+    with cluster.recording() as pods:
+        for dag in sorted(dags - set(NOT_RUN)):
+            airflow.call("PATCH", f"/dags/{dag}", {"is_paused": False})
+            runs[dag] = Run(airflow, dag, airflow.call("POST", f"/dags/{dag}/dagRuns", moment)["dag_run_id"])
+        waiting = dict(runs)
+
+        def have_ended():
+            for dag in [dag for dag, run in waiting.items() if run.state() in {"success", "failed"}]:
+                del waiting[dag]
+            return not waiting
+
+        eventually(have_ended, f"every run to end: {waiting.keys()}", 900)
+
+    failed = {dag: [task for task in run.tasks() if task.state == "failed"] for dag, run in runs.items()}
+    logs = {dag: [str(task.printed_lines()) for task in tasks] for dag, tasks in failed.items() if tasks}
+    assert logs.keys() == FAILS.keys(), {dag: logs[dag][0][-800:] for dag in logs.keys() - FAILS.keys()}
+    for dag, (words, _) in FAILS.items():
+        assert all(words in log for log in logs[dag]), dag
+    for dag, run in runs.items():
+        hostnames = {task.hostname for task in run.tasks() if task.state == "success" and task.hostname}
+        assert hostnames <= (pods.keys() if dag in IN_PODS else {"worker1", "worker2"}), dag
+        assert hostnames or dag not in IN_PODS
