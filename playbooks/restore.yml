@@ -10,3 +10,14 @@
 
 - name: Deploy with what it holds
   ansible.builtin.import_playbook: site.yml
+
+- name: Say how to go on
+  hosts: airflow_control[0]
+  gather_facts: false
+  tasks:
+    - name: Say how to go on
+      ansible.builtin.debug:
+        msg: >-
+          Every DAG is paused, because Airflow would run again whatever ran after the backup.
+          Mark or skip what must not repeat, then run playbooks/resume.yml.
+      when: restore_state.dump is not none

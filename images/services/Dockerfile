@@ -1,4 +1,4 @@
-# The chart's PostgreSQL, PgBouncer, Redis and log store.
+# The chart's PostgreSQL, PgBouncer, Redis and log store. The chart brings the program that starts them.
 ARG BASE
 
 FROM ${BASE} AS services
@@ -17,7 +17,6 @@ RUN export DEBIAN_FRONTEND=noninteractive \
  && rm --force /etc/ssl/private/* \
  && useradd --uid 50000 --user-group --no-log-init airflow
 COPY conf /opt/services/conf
-COPY services /opt/services/services
 ENV PATH=/usr/lib/postgresql/17/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin \
     PYTHONPATH=/opt/services \
     PYTHONUNBUFFERED=1 \

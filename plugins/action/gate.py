@@ -27,7 +27,10 @@ class ActionModule(Action):
         container = gate_container(image, shared, plan, secrets, task_pods.level_to_check(cluster))
         report = self._parse(container, skip=cluster["skip_checks"])
         problems = list(gate.problems(report, plan))
-        for warning in gate.warnings(report) + (problems if cluster["skip_checks"] else []):
+        # Without a running cluster to ask, someone may yet make the pool there.
+        unsure: list[str] = []
+        (problems if report.get("stored_pools") else unsure).extend(gate.missing_pools(report, cluster["pools"]))
+        for warning in gate.warnings(report) + unsure + (problems if cluster["skip_checks"] else []):
             self._display.warning(warning)
         refuse([] if cluster["skip_checks"] else problems)
         return {"report": report | {"errors": []}}

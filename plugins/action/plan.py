@@ -36,7 +36,7 @@ class ActionModule(Action):
         refuse(fitness.problems(made, facts))
 
         commits = {} if keep_workers or rotate else checkout.commits(inventory)
-        if not cluster["force"]:
+        if "older_commit" not in cluster["force"]:
             refuse(guards.commits(commits, recorded))
         kept = stored["secrets"]
         if made["control"] in facts and not keep_workers:

@@ -28,8 +28,8 @@ class ActionModule(Action):
         if purpose == "deploy" and not baked and not site["rotate"]:
             self.say(f"{plan['control']} is left out by --limit, so release {release['id']} stays.")
         if purpose != "undo":
-            if release["id"] in recorded["rolled_back"] and not cluster["force"]:
-                refuse([f"Release {release['id']} was rolled back. Change it, or insist with -e airflow_force=true."])
+            if release["id"] in recorded["rolled_back"] and "rolled_back" not in cluster["force"]:
+                refuse([f"Release {release['id']} was rolled back. Change it, or add -e airflow_force=rolled_back."])
             wanted, present = release["report"]["schema"], recorded["prepared"].get("schema")
             # An earlier bake did not say whether its version was named.
             named = release["report"].get("version_named", True) or cluster["version"] == versions.airflow_of(wanted)

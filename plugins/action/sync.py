@@ -15,13 +15,13 @@ class ActionModule(Action):
         question = {
             "wanted": objects.wanted(cluster),
             "pod_operator": arguments["pod_operator"],
-            "take_over": cluster["force"],
+            "take_over": "objects" in cluster["force"],
             "remove": arguments["remove"] or self._task.check_mode,
             "dry": self._task.check_mode,
         }
         result = self.module("admin", command="sync", arguments=question, container=arguments["container"])
         if result.get("failed"):
-            hint = "\nTo take it over, add -e airflow_force=true." * ("take it over" in result["msg"])
+            hint = "\nTo take it over, add -e airflow_force=objects." * ("take it over" in result["msg"])
             raise PlanError(result["msg"] + hint)
         # In check mode, a new release has no image to ask yet.
         answer = result.get("answer", {"changes": [], "left": False})

@@ -13,7 +13,7 @@ class Unit:
     name: str
 
     def show(self) -> dict[str, str]:
-        names = "ActiveState,SubState,UnitFileState,NeedDaemonReload"
+        names = "ActiveState,SubState,UnitFileState,NeedDaemonReload,NRestarts,ExecMainStartTimestampMonotonic"
         lines = self.host.run("systemctl", "show", f"--property={names}", self.name).splitlines()
         return dict(line.split("=", 1) for line in lines)
 

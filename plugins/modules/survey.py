@@ -55,6 +55,12 @@ def describe(it: container.Container) -> Json:
     return facts
 
 
+def is_restarting(it: container.Container) -> bool:
+    """Between its crashes, a component that systemd starts again and again looks well."""
+    unit = it.unit.show()
+    return int(unit["NRestarts"]) > 1 and time.monotonic() - int(unit["ExecMainStartTimestampMonotonic"]) / 1e6 < 60
+
+
 def installed(host: Host) -> list[str]:
     if not shutil.which("dpkg-query"):
         return []
@@ -117,6 +123,8 @@ def main() -> None:
         facts["active"] = [name for name, unit in units.items() if Unit(host, unit).show()["SubState"] == "running"]
         facts["backup_failed"] = Unit(host, "airflow-backup").show()["ActiveState"] == "failed"
         facts["logs_refused"] = Path("/run/airflow-log-guard/full").exists()
+        for it in container.on_host(host):
+            facts["containers"].get(it.name, {})["restarting"] = is_restarting(it)
         facts["health"] = {it.name: not health.problem(it) for it in container.on_host(host) if not it.generation}
     host.finish(changed=False, host=facts, ansible_facts={"hybrid_started": False})
 

@@ -16,6 +16,7 @@ options:
 import time
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from ..module_utils import container
 from ..module_utils.container import CONTAINER, Container
@@ -24,6 +25,7 @@ from ..module_utils.host import Host, Json
 from ..module_utils.systemd import Unit
 
 SLICE = "airflow_workers.slice"
+CGROUPS = Path("/sys/fs/cgroup")
 
 
 def problem(worker: Container, modes: set[str], since: float) -> str:
@@ -44,7 +46,9 @@ def start(host: Host, worker: Container, wanted: Json) -> bool:
     """Returns whether it was started."""
     driver = host.run("docker", "info", "--format={{.CgroupDriver}}")
     cgroup = SLICE if driver == "systemd" else f"/{SLICE}"
-    placed = worker.place(wanted["container"], CGROUP=cgroup)
+    limited = CGROUPS / SLICE if (CGROUPS / "cgroup.controllers").exists() else CGROUPS / "memory" / SLICE
+    # Through this the worker sees how near its limit is.
+    placed = worker.place(wanted["container"], CGROUP=cgroup, MEMORY=f"--volume={limited}:/run/airflow-memory:ro")
     enabled = worker.unit.enable()
     Unit(host, SLICE).reload_definition()
     stopped = worker.unit.show()["SubState"] in {"dead", "failed", "auto-restart"}

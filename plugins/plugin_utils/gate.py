@@ -1,6 +1,6 @@
 """Judges what the image found in the DAGs against the cluster that is to run them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ...images.runtime.src.airflow_hybrid.release import lacking
 from .common import Json, settings
@@ -25,6 +25,16 @@ def problems(report: Json, plan: Plan | None) -> Iterator[str]:
     if plan:
         yield from _unserved(report, plan)
         yield from _unmet(report, plan)
+
+
+def missing_pools(report: Json, wanted: Iterable[str]) -> list[str]:
+    """`wanted` are those of the inventory. A task whose pool is missing waits for ever."""
+    return [
+        f'{_place(use["file"], use["line"])}: task "{use["task"]}" uses the pool "{name}", which does not exist.\n'
+        "  Add it to airflow_pools."
+        for name, use in report.get("pools", {}).items()
+        if name not in {*wanted, *(report["stored_pools"] or ())}
+    ]
 
 
 def warnings(report: Json) -> list[str]:

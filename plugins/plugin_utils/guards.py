@@ -54,10 +54,11 @@ def hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record, o
                 f"{host} cannot be reached or is left out by --limit, and its scheduler would run another release than "
                 f"{control}. If it is gone for good, delete its line."
             )
-    for host in () if inventory["cluster"]["force"] else sorted(set(record["peers"]) - set(groups["peers"])):
+    lost = set(record["peers"]) - set(groups["peers"])
+    for host in () if "lost_host" in inventory["cluster"]["force"] else sorted(lost):
         yield (
             f"{host} was a control host, and may still schedule tasks. Put it back with airflow_control_state: absent. "
-            "If it is gone for good, add -e airflow_force=true."
+            "If it is gone for good, add -e airflow_force=lost_host."
         )
     if record["database"] and (known := facts.get(database)) and not known["has_database"]:
         yield (
@@ -91,7 +92,8 @@ def logins_to_try(plan: Plan, record: Record, cluster: Json) -> Json | None:
     """For the image's command `logins`. To run it at all, a host must pull from the team's own registry."""
     if not (plan["external"] or cluster["image"] or cluster["image_repository"]):
         return None
-    data = "any" if record["restoring"] else "ours" if record["database"] else "adopted" if cluster["force"] else "none"
+    first = "adopted" if "database" in cluster["force"] else "none"
+    data = "any" if record["restoring"] else "ours" if record["database"] else first
     return {"services": sorted(plan["external"]), "data": data}
 
 
@@ -102,5 +104,5 @@ def commits(ours: dict[str, list[str]], record: Record) -> Iterator[str]:
         if history[0] in deployed[1:]:
             yield (
                 f"The checkout of the {source} is at {history[0]}, an ancestor of the deployed commit {deployed[0]}. "
-                "Pull first, or go back on purpose with -e airflow_force=true."
+                "Pull first, or go back on purpose with -e airflow_force=older_commit."
             )

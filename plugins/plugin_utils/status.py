@@ -60,6 +60,11 @@ def describe(
     rows += _safety(inventory, facts, kept)
 
     problems = [f"{row.host}: {row.component} is {row.health}." for row in rows if row.health not in {"", *WELL}]
+    problems += [f"{file} does not import: {why}" for file, why in live.get("import_errors", {}).items()]
+    problems += [
+        f"{host}: {count} of its tasks show as running, and have sent no heartbeat for over a minute."
+        for host, count in live.get("silent", {}).items()
+    ]
     problems += [f"The {name} could not be read: {why}" for name, why in live.get("failures", {}).items()]
     deployed = current["deployed"]
     title = (
@@ -79,6 +84,7 @@ def _services(inventory: Inventory, facts: dict[str, Json | None], image: str, e
                 container = known["containers"].get(name, {"active": False, "image": image})
                 health = "healthy" if known["health"].get(name) else "unhealthy"
                 health = "down" if not container["active"] else "skewed" if container["image"] != image else health
+                health = "restarting" if container.get("restarting") else health
                 yield Row(host, name, health, _digest(container["image"]))
             yield from (Row(host, name, "healthy" if name in known["active"] else "down") for name in services)
 
@@ -93,6 +99,8 @@ def _safety(inventory: Inventory, facts: dict[str, Json | None], kept: Json) -> 
             yield Row(host, "backup", health, slots=f"newest {newest or 'none'}")
             if known["logs_refused"]:
                 yield Row(host, "log store", "out of disk space")
+    if len({*groups["control"], *groups["database"]}) == 1 and not inventory["cluster"]["backup_bucket"]:
+        yield Row("", "backups", "", slots=f"only on {groups['control'][0]}: set airflow_backup_bucket")
     served = own_certificate.served(inventory["cluster"], kept)
     end = min(map(certificates.expiry, (kept["ca"], *served.values())))
     # A public CA's certificates may last only a few weeks.
@@ -114,6 +122,8 @@ def _worker(host: str, state: str, known: Json | None, listed: Json | None, cons
         consuming = (consumers or {}).get(f"{generation}@{known['hostname']}", {}).get("queues", [])
         if generation != wanted:
             health = "skewed" if wanted and wanted not in generations else "draining" if container["active"] else ""
+        elif container.get("restarting"):
+            health = "restarting"
         elif not container["active"]:
             health = "down"
         elif not status or status["problem"]:

@@ -1,5 +1,6 @@
 """Every variable that an inventory may set. docs/variables.md is made from this table."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cache
@@ -25,6 +26,14 @@ _EXTRA_IMAGE = {"requirements": p.requirements, "system_packages": p.debian_pack
 _REPOSITORY = r"[a-z0-9][a-z0-9.-]*(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)+"
 DAY = 24 * 3600
 _seconds = p.number(0, 7 * DAY)
+GUARDS = ("older_commit", "rolled_back", "database", "objects", "lost_host")
+
+
+def _guards(value: object) -> list[str]:
+    with suppress(ValueError):
+        return list(GUARDS) if p.boolean(value) else []
+    return list(p.list_of(p.one_of(*GUARDS))(value))
+
 
 SECTIONS: dict[str, dict[str, Variable]] = {
     "The cluster": {
@@ -142,7 +151,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "backup_bucket_secret": Variable(p.password, None, "That key's secret."),
     },
     "One run": {
-        "force": Variable(p.boolean, False, "Deploy an older commit or a release that was rolled back, take over a database that has runs or objects that people made, or forget a lost control host."),
+        "force": Variable(_guards, [], "The guards to pass: `older_commit`, `rolled_back`, `database` to take over one that has runs, `objects` to take over what people made, `lost_host` to forget a control host. `true` is all."),
         "skip_checks": Variable(p.boolean, False, "For an emergency: go on despite the gate, and run no proof."),
         "release_wait": Variable(_seconds, 600, "Seconds that a release waits for tasks that it would kill, and an upgrade for all tasks."),
         "proof_timeout": Variable(_seconds, 300, "Seconds that the proof run may take."),

@@ -84,31 +84,57 @@ def test_a_dump_brings_the_database_back(release, airflow, stored):
 
     name = services("dump").strip()
     airflow.call("DELETE", "/connections/warehouse")
+    assert (
+        release.inside("airflow-database-0", "cat", f"/data/{name[:-5]}.fernet", container="nightly")
+        == release.keys()["fernet"]
+    )
     services("restore", name)
     airflows = "--selector=app.kubernetes.io/instance=airflow"
     release.kubectl("rollout", "restart", "deployment", airflows).succeeds()
     release.rolls_out()
+    eventually(airflow.answers, "the API")
+    assert airflow.call("GET", "/dags?paused=false")["dags"] == []
+    services("resume")
     stored()
 
 
 @pytest.mark.long
-def test_a_new_airflow_version_migrates_once_within_the_wait(another, image, tmp_path):
-    older = chart.bake(tmp_path, airflow_version="3.2.2")
-    release = another("older", **older, tasks={"enabled": False}, triggerer={"replicas": 0})
+def test_only_a_named_version_migrates_and_no_running_task_is_lost(another, image, markers, tmp_path):
+    older, newer = (chart.bake(tmp_path / it, airflow_version=it) for it in ("3.3.2", "3.4.1"))
+    release = another("older", **older, triggerer={"replicas": 0})
     release.with_values("install", "--wait").succeeds()
     with release.forwarded() as airflow:
         run = airflow.run("in_sequence")
 
-    release.values |= image
-    release.with_values("upgrade", "--wait").succeeds()
+        release.values |= image
+        release.with_values("upgrade").succeeds()
+        eventually(lambda: "got 3.4.1 by default, so nothing was migrated" in setup_log(release), "the Job to refuse")
+        (waiting,) = eventually(lambda: unready(release, "worker-default"), "the new worker")
+        eventually(lambda: "The API server has Airflow 3.3.2" in release.kubectl("logs", waiting).output, "it to wait")
+        markers.wait(held := airflow.trigger("held"), 2)
+
+        release.values |= newer
+        release.with_values("upgrade").succeeds()
+        eventually(lambda: "Holding new tasks" in setup_log(release), "the hold")
+        eventually(lambda: airflow.call("GET", "/pools/default_pool")["slots"] == 0, "the pool to be held")
+        later = airflow.trigger("hybrid_routing")
+        assert airflow.call("GET", "/version")["version"] == "3.3.2"
+        markers.let_go(held)
+    eventually(lambda: "Preparing: pool_slots" in setup_log(release), "the migration and the rollout", 600)
     assert "Preparing: schema" in setup_log(release)
     notes = "pg_restore --data-only --table=airflow_hybrid --file=- /data/*.dump"
-    assert "airflow 3.2.2" in release.inside("older-database-0", "sh", "-c", notes, container="nightly")
-    eventually(lambda: not release.pods(leaving=True), "the old pods to stop")
-    with release.forwarded() as run.airflow:
-        assert run.airflow.call("GET", "/version")["version"] == "3.3.2"
-        assert run.task("t3").state == run.airflow.run("in_sequence").task("t3").state == "success"
+    assert "airflow 3.3.2" in release.inside("older-database-0", "sh", "-c", notes, container="nightly")
+    with release.forwarded() as airflow:
+        run.airflow = held.airflow = later.airflow = airflow
+        assert airflow.call("GET", "/version")["version"] == "3.4.1"
+        assert run.task("t3").state == "success"
+        markers.each_ran_once(held)
+        assert {task.tries for task in later.succeeds().tasks()} <= {0, 1}
 
     release.values |= older
     release.with_values("upgrade").succeeds()
     eventually(lambda: "cannot go back on a migrated database" in setup_log(release), "the setup Job to refuse")
+
+
+def unready(release, component):
+    return [name for name, pod in release.pods(component).items() if not pod.status.container_statuses[0].ready]

@@ -111,6 +111,9 @@ for owner, words in [
     (S._run_scheduler_loop, "time.sleep(min(self._scheduler_idle_sleep_time"),
     (S._run_scheduler_loop, "num_queued_tis = self._do_scheduling(session)"),
     (A._monitor_subprocess, "self._service_subprocess(max_wait_time=max_wait_time)"),
+    (A.start, "proc._on_child_started("),
+    (A.wait, "self.update_task_state_if_needed()"),
+    (A.update_task_state_if_needed, "self._pending_terminal_state_msg"),
     (A._send_heartbeat_if_needed, "time.monotonic() - self._last_heartbeat_attempt"),
     (comms.CommsDecoder, "TypeAdapter(ToTask)"),
     (task_runner._serialize_rendered_fields, "TypeAdapter(JsonValue)"),
@@ -172,6 +175,6 @@ for value in ({"plain": [1]}, fractions.Fraction(1, 3)):
 @pytest.mark.parametrize("requirement", ["celery==5.5.3", "apache-airflow<3.3"])
 def test_a_requirement_that_moves_a_locked_package_is_named(play, requirement):
     before = hosts.kept("record"), hosts.running("control1", "worker1")
-    package = "celery==5.6.3" if "celery" in requirement else "apache-airflow==3.3.2"
+    package = "celery==5.6.3" if "celery" in requirement else "apache-airflow==3.4.1"
     play("site.yml", "-e", json.dumps({"airflow_requirements": [requirement]})).fails(requirement, package)
     assert (hosts.kept("record"), hosts.running("control1", "worker1")) == before

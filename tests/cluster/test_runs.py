@@ -54,6 +54,9 @@ def test_a_release_reaches_both_sides_and_spares_running_tasks(play, airflow, ma
 
 
 def test_everything_starts_at_boot(play, airflow):
+    # Without these one file does not import, and the status says so.
+    airflow.put("variables", {"key": "greeting", "value": "hello"})
+    airflow.put("connections", {"connection_id": "warehouse", "conn_type": "generic"})
     for name in HOSTS:
         hosts.machine(name).stop(timeout=120)
     # Those that depend on the others come first.

@@ -18,7 +18,7 @@ def test_a_live_database_is_overwritten_only_when_told(team, stored, airflow, un
     team.play("playbooks/restore.yml").fails("db1 has a live Airflow database, so nothing was changed")
     check()
     team.play("playbooks/restore.yml", airflow_restore_overwrite=True).succeeds()
-    stored.is_all_there()
+    stored.is_restored(team)
 
 
 def test_the_database_host_is_lost(team, stored):
@@ -28,7 +28,7 @@ def test_the_database_host_is_lost(team, stored):
     team.deploy().fails("db1 has no Airflow database", "run playbooks/restore.yml")
     assert not hosts.host("db1").file("/var/lib/airflow-hybrid").exists
     team.play("playbooks/restore.yml").succeeds()
-    stored.is_all_there()
+    stored.is_restored(team)
     assert backups[-1] in data.backups("db1")
     assert data.backups("db1") == data.backups("control1")
 
@@ -70,5 +70,5 @@ def test_every_host_is_lost(team, stored, theirs, tmp_path):
     team.set(airflow_backup_bucket=None)
     team.play("playbooks/restore.yml", airflow_restore_from=str(file)).fails("-e airflow_backup_identity=FILE")
     team.play("playbooks/restore.yml", airflow_restore_from=str(file), airflow_backup_identity=str(key)).succeeds()
-    stored.is_all_there(logs=False)
+    stored.is_restored(team, logs=False)
     assert team.deploy().succeeds().changed == set()

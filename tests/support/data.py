@@ -52,6 +52,13 @@ class Stored:
         names = "--firstname=a", "--lastname=b", f"--email={self._user}@localhost", "--role=Viewer"
         airflow_command("users", "create", f"--username={self._user}", "--password=a viewer's", *names)
 
+    def is_restored(self, team, **options):
+        """No DAG runs until the operator says so."""
+        assert sql("SELECT count(*) FROM dag WHERE NOT is_paused AND dag_id <> 'airflow_hybrid_proof'") == "0"
+        assert team.play("playbooks/resume.yml").succeeds().changed
+        assert not team.play("playbooks/resume.yml").succeeds().changed
+        self.is_all_there(**options)
+
     def is_all_there(self, *, logs=True):
         self._run.airflow = airflow = log_in(self._folder)
         task = self._run.task("on_pod")

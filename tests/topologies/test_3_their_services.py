@@ -58,6 +58,7 @@ def moving(team, theirs, earlier_run):
 @pytest.fixture(scope="module")
 def topology(team, moving):
     team.play("playbooks/restore.yml", airflow_restore_overwrite=True).succeeds()
+    assert team.play("playbooks/resume.yml").succeeds().changed
     for name in ("db1", "broker1"):
         hosts.machine(name).stop()
 
@@ -133,6 +134,7 @@ def test_the_data_moves_back_to_a_database_host(airflow, team, markers):
     theirs += ["database_url", "results_url", "broker_url"]
     team.set(**dict.fromkeys(f"airflow_{name}" for name in theirs))
     team.play("playbooks/restore.yml").succeeds()
+    team.play("playbooks/resume.yml").succeeds()
     run.airflow = data.log_in(team.folder.parent)
     assert run.task("query").result() == "SELECT 'templated';"
     assert not hosts.host("control1").service("airflow-backup.timer").is_enabled

@@ -79,4 +79,5 @@ def test_a_backup_comes_back(team, airflow, tmp_path):
     hosts.host(NAME).check_output("systemctl start airflow-backup")
     airflow.call("DELETE", "/variables/kept")
     team.play("playbooks/restore.yml", airflow_restore_overwrite=True).succeeds()
+    assert team.play("playbooks/resume.yml").succeeds().changed
     assert data.log_in(tmp_path, NAME).call("GET", "/variables/kept")["value"] == "größer 🚀"

@@ -21,8 +21,8 @@
 ) }}
 {{- end }}
 {{- $arguments = dict "scaler" (empty $v.database.host | ternary "scaler" "") "dump" (empty $v.database.host) "objects" $objects }}
-{{- $_ := set $arguments "upgrade" (dict "release" .Release.Name "namespace" .Release.Namespace "digest" $v.image.digest "seconds" $v.timeouts.releaseWait) }}
-{{- $own := dict "awaits_setup" false "arguments" $arguments }}
+{{- $upgrade := dict "release" .Release.Name "namespace" .Release.Namespace "digest" $v.image.digest "seconds" $v.timeouts.releaseWait }}
+{{- $own := dict "awaits_setup" false "arguments" $arguments "upgrade" $upgrade }}
 {{- if not $v.database.host }}
 {{- /* A migration holds a lock for its session, so it goes through PgBouncer's session pool. */}}
 {{- $_ := set $own "database" (dict "name" "airflow_session") }}

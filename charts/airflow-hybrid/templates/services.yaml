@@ -6,7 +6,7 @@
 {{- if not $v.database.host }}
 {{- $_ := set $services "database" (dict
   "port" 6432
-  "keys" (list "database" "results" "scaler")
+  "keys" (list "database" "results" "scaler" "fernet")
   "settings" (dict "postgresql" $v.database.parameters "dumps" $v.database.dumps)
   "sizes" (dict "database" $v.database.storage "dumps" $v.database.dumpStorage)
   "containers" (list
@@ -35,8 +35,22 @@
 ) }}
 {{- end }}
 
+{{- /* Not in the image, so that a newer chart runs with the images that a repository already has. */}}
+{{- $program := (.Files.Glob "services/*.py").AsConfig }}
+{{- if $services }}
+apiVersion: v1
+kind: ConfigMap
+{{ include "hybrid.metadata" (list $ "services") }}
+data: {{- $program | nindent 2 }}
+{{- end }}
+{{- $pod := deepCopy $v.services.pod }}
+{{- $volume := dict "name" "airflow-program" "configMap" (dict "name" (printf "%s-services" .Release.Name)) }}
+{{- $_ := set $pod "volumes" (append ($pod.volumes | default list) $volume) }}
+{{- $_ := set $pod "volumeMounts" (append ($pod.volumeMounts | default list) (dict "name" $volume.name "mountPath" "/opt/services/services")) }}
+{{- $_ := set $pod "annotations" (merge (dict "airflow-hybrid/program" (sha256sum $program)) ($pod.annotations | default dict)) }}
+
 {{- range $name, $service := $services }}
-{{- $it := dict "root" $ "name" $name "image" $image "account" "services" "pod" $v.services.pod
+{{- $it := dict "root" $ "name" $name "image" $image "account" "services" "pod" $pod
   "files" (dict "settings.json" (toJson .settings)) "keys" (append .keys "server.pem") "claims" (keys .sizes | sortAlpha)
 }}
 {{- range $claim, $size := .sizes }}

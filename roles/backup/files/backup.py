@@ -2,8 +2,9 @@
 describes the format.
 
 make LABEL [RECIPIENT...]   make one, prune, and bring the other copies in line; prints its path
-load DUMP                   put a database dump in the database's place
-revert BACKUP               the same, from a backup of this cluster
+load DUMP                   put a database dump in the database's place, with its DAGs paused
+resume                      unpause those DAGs; prints how many
+revert BACKUP               put a backup of this cluster in the database's place, as it is
 """
 
 import base64
@@ -34,6 +35,13 @@ DROP_OWN_TABLES = """DO $$ DECLARE it record; BEGIN
 FOR it IN SELECT relname, CASE relkind WHEN 'r' THEN 'TABLE' ELSE 'SEQUENCE' END AS kind FROM pg_class
     WHERE relnamespace = current_schema()::regnamespace AND relkind IN ('r', 'S') AND pg_has_role(relowner, 'USAGE')
 LOOP EXECUTE format('DROP %s IF EXISTS %I CASCADE', it.kind, it.relname); END LOOP; END $$"""
+# Airflow knows nothing of what ran after the backup, and would run it again.
+HOLD = (
+    "CREATE TABLE IF NOT EXISTS airflow_hybrid_paused AS SELECT dag_id FROM dag WHERE false",
+    "INSERT INTO airflow_hybrid_paused SELECT dag_id FROM dag WHERE NOT is_paused",
+    "UPDATE dag SET is_paused = true",
+    "UPDATE task_instance SET state = 'scheduled' WHERE state = 'queued'",
+)
 ANY_OWNER = ("--no-owner", "--no-privileges", "--no-comments")
 
 
@@ -168,6 +176,30 @@ def _upload(backup: Path, bucket: dict[str, Any]) -> None:
 
 
 def load(dump: str) -> None:
+    _replace(dump)
+    _ask(*HOLD)
+
+
+def resume() -> None:
+    held = "FROM airflow_hybrid_paused"
+    unpause = f"UPDATE dag SET is_paused = false WHERE dag_id IN (SELECT dag_id {held})"
+    print(_ask(HOLD[0], f"SELECT count(*) {held}", unpause, "DROP TABLE airflow_hybrid_paused"))
+
+
+def _ask(*statements: str) -> str:
+    """In the metadata database, as its owner."""
+    settings = json.loads(SETTINGS.read_bytes())
+    with tempfile.TemporaryDirectory(dir=BACKUPS) as folder:
+        if _engine(settings) == "mysql":
+            how = _mysql("mariadb", settings["database"], Path(folder), "--batch", "--skip-column-names")
+        else:
+            options = "--no-psqlrc", "--quiet", "--tuples-only", "--single-transaction", "--set=ON_ERROR_STOP=1"
+            how = {"args": ["psql", *options, "--file=-"], **_login(settings, Path(folder))}
+        role = [] if "database" in settings else ["SET ROLE airflow"]
+        return str(subprocess.check_output(**how, input=";".join([*role, *statements, ""]), text=True)).strip()
+
+
+def _replace(dump: str) -> None:
     settings = json.loads(SETTINGS.read_bytes())
     if "database" not in settings:
         _load_beside(dump)
@@ -222,7 +254,7 @@ def revert(backup: str) -> None:
         decrypt = ["age", "--decrypt", "--identity=-", f"--output={folder}/plain", backup]
         subprocess.run(decrypt, input=key, text=True, check=True)
         subprocess.run(["tar", "--extract", "--file=plain", "database.dump"], cwd=folder, check=True)
-        load(f"{folder}/database.dump")
+        _replace(f"{folder}/database.dump")
 
 
 def _sql(*statements: str) -> None:
@@ -237,7 +269,7 @@ def main() -> None:
     fcntl.flock(os.open(BACKUPS, os.O_RDONLY), fcntl.LOCK_EX)
     for leftover in BACKUPS.glob("tmp*"):
         shutil.rmtree(leftover)
-    commands: dict[str, Any] = {"make": make, "load": load, "revert": revert}
+    commands: dict[str, Any] = {"make": make, "load": load, "resume": resume, "revert": revert}
     commands[sys.argv[1]](*sys.argv[2:])
 
 

@@ -158,6 +158,16 @@
           dags: "{{ release_steps.dags }}"
           since: "{{ release_processor.since or release_components.since }}"
       when: "'dag-processor' in release_processor.restarted + release_components.restarted"
+      register: release_parsed
+
+    - name: Name the DAGs that did not load
+      ansible.builtin.fail:
+        msg: >-
+          The DAG processor has not loaded {{ release_parsed.answer.waiting | join(', ') }}.
+          Import errors: {{ release_parsed.answer.errors | default({}) }}
+      when:
+        - release_parsed.answer.waiting | default([]) | length > 0
+        - plan_site.purpose == 'deploy' and not release_settings.skip_checks
 
     - name: End the hold
       airflow_hybrid.cluster.admin:

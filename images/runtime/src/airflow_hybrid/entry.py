@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 
-from . import health, task_environment, timeouts, versions
+from . import health, task_environment, timeouts, user_environment, versions
 from . import settings as files
 from .metrics import statsd
 from .pod_template import pod_template
@@ -77,5 +77,9 @@ def main() -> None:
         ours |= _start_companion(arguments[0], settings)
     # What a pod_override or `docker run --env` sets for one container wins over the cluster's settings.
     theirs = {name: os.environ[name] for name in os.environ.keys() - IMAGE_VARIABLES}
+    environment = {**os.environ, **ours, **theirs}
+    environment |= user_environment.without_proxy(environment, settings) | user_environment.literal_options(environment)
+    if arguments[0] == "worker":
+        subprocess.Popen([sys.executable, "-m", "airflow_hybrid.memory_guard"])
     argv = command(arguments, settings)
-    os.execvpe(argv[0], argv, {**os.environ, **ours, **theirs})
+    os.execvpe(argv[0], argv, environment)

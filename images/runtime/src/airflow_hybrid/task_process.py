@@ -1,57 +1,80 @@
-"""Makes a task's process on a worker like one in a pod: it may have children, and they end with it."""
+"""A task's process may have children, which end with it. It ends at its timeout, and its log says why it ended."""
 
+import faulthandler
 import multiprocessing
 import os
 from contextlib import suppress
 from typing import Any
 
-import psutil
+from . import task_family
 
-# Linux has not enforced this limit since 2.4. It serves as a mark, which every descendant inherits and none can shed.
-MARK = psutil.RLIMIT_LOCKS
-
-
-def processes_of(task: int) -> list[psutil.Process]:
-    """Whatever was started by the task that has, or had, this process id."""
-    found = []
-    for pid in psutil.pids():
-        with suppress(psutil.Error):
-            if (process := psutil.Process(pid)).rlimit(MARK)[1] == task:
-                found.append(process)
-    return found
-
-
-def end_all(task: int) -> None:
-    ended: set[psutil.Process] = set()
-    # Again, since one may have been forking.
-    while left := set(processes_of(task)) - ended:
-        for process in left:
-            with suppress(psutil.Error):
-                process.kill()
-        ended |= left
+GRACE = 5
+STUCK = f"The task was ended {GRACE} s after its execution_timeout, since it was stuck outside Python."
 
 
 def install() -> None:
-    from airflow.sdk.execution_time.supervisor import ActivitySubprocess
+    _allow_pools()
+    _supervise_families()
+    _enforce_timeouts()
 
+
+def _allow_pools() -> None:
+    """Celery's slots pose as daemons of multiprocessing, which may start no process."""
     main_process = multiprocessing.current_process()
-    hand_over, wait = ActivitySubprocess._on_child_started, ActivitySubprocess.wait
-
-    def mark_first(self: Any, **task: Any) -> None:
-        """The process runs nothing until it is handed its task."""
-        psutil.Process(self.pid).rlimit(MARK, (self.pid, self.pid))
-        hand_over(self, **task)
-
-    def leave_nothing(self: Any) -> Any:
-        try:
-            return wait(self)
-        finally:
-            end_all(self.pid)
 
     def be_no_daemon() -> None:
-        """Celery's slots pose as daemons of multiprocessing, which may start no process pool."""
         if multiprocessing.current_process().daemon:
             multiprocessing.process._current_process = main_process  # type: ignore[attr-defined]
 
-    ActivitySubprocess._on_child_started, ActivitySubprocess.wait = mark_first, leave_nothing
     os.register_at_fork(after_in_child=be_no_daemon)
+
+
+def _supervise_families() -> None:
+    from airflow.sdk.execution_time.supervisor import ActivitySubprocess
+
+    hand_over, report = ActivitySubprocess._on_child_started, ActivitySubprocess.update_task_state_if_needed
+
+    def mark_first(self: Any, **task: Any) -> None:
+        """The process runs nothing until it is handed its task."""
+        task_family.found(self.pid)
+        hand_over(self, **task)
+
+    def conclude(self: Any) -> None:
+        task_family.end(self.pid)
+        with suppress(FileNotFoundError):
+            why = (note := task_family.note(self.pid)).read_text(errors="replace")
+            note.unlink()
+            if why:
+                # faulthandler begins with that word, and goes on with where each thread was.
+                self.process_log.error(f"{STUCK}\n{why}" if why.startswith("Timeout") else why)
+        # A process that died ran no callback. Left unreported, its task is failed by the scheduler, which does.
+        if not self._exit_code or self._terminal_state or self._pending_terminal_state_msg:
+            report(self)
+
+    ActivitySubprocess._on_child_started, ActivitySubprocess.update_task_state_if_needed = mark_first, conclude
+
+
+def _enforce_timeouts() -> None:
+    """Airflow's timeout is a signal, which Python handles only between its own steps."""
+    from airflow.sdk.execution_time import timeout
+
+    class Enforced(timeout.TimeoutPosix):
+        def __enter__(self) -> Any:
+            self._process = os.getpid()
+            self._note = task_family.note(self._process).open("w")
+            faulthandler.dump_traceback_later(self.seconds + GRACE, file=self._note, exit=True)
+            return super().__enter__()
+
+        def handle_timeout(self, *arguments: Any) -> None:
+            faulthandler.cancel_dump_traceback_later()
+            super().handle_timeout(*arguments)
+
+        def __exit__(self, *arguments: Any) -> None:
+            super().__exit__(*arguments)
+            # In a fork, this would wait for a thread that is not there.
+            if os.getpid() == self._process:
+                faulthandler.cancel_dump_traceback_later()
+                self._note.close()
+                task_family.note(self._process).unlink(missing_ok=True)
+
+    timeout.timeout = Enforced

@@ -1,8 +1,11 @@
 """Parse every DAG as a worker would, and report what the plan needs to judge a release."""
 
 import ast
+import faulthandler
 import os
 import re
+import sys
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -23,7 +26,6 @@ def run() -> Json:
     os.environ["AIRFLOW__CORE__DAGBAG_IMPORT_ERROR_TRACEBACKS"] = "True"
     os.environ["AIRFLOW__CORE__DAGBAG_IMPORT_ERROR_TRACEBACK_DEPTH"] = "1000"
     from airflow import plugins_manager
-    from airflow.dag_processing.dagbag import BundleDagBag
 
     # Before any DAG, as on a worker, where the folder of DAGs is not yet on the path.
     unloadable = [
@@ -31,10 +33,10 @@ def run() -> Json:
         for name in speed.names(settings.load()["config"], "preload")
         if (error := _import_error(name))
     ]
-    if "database" in settings.load() and _database_answers():
+    if (pools := _stored_pools()) is not None:
         # This makes Variable.get and Connection.get ask the database themselves.
         os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
-    bag = BundleDagBag(dag_folder=DAGS, bundle_path=DAGS, bundle_name="dags-folder")
+    bag = _parse()
     dags = {name: {"file": _relative(dag.fileloc), "tasks": sorted(dag.task_ids)} for name, dag in bag.dags.items()}
     report: Json = {
         "schema": database.schema(),
@@ -43,6 +45,8 @@ def run() -> Json:
         "dags": dags,
         "queues": {},
         "needs": [],
+        "pools": {},
+        "stored_pools": pools,
         "errors": [
             {"file": f"plugins/{Path(file).name}", "line": None, "cause": cause, "airflow_2": False}
             for file, cause in plugins_manager.get_import_errors().items()
@@ -80,16 +84,30 @@ def _import_error(module: str) -> str:
     return ""
 
 
-def _database_answers() -> bool:
+def _stored_pools() -> list[str] | None:
     """A release may be what mends the database, so the gate goes on without one."""
-    from airflow.utils import db
-    from sqlalchemy.exc import SQLAlchemyError
+    if "database" in settings.load():
+        with suppress(database.Error), database.metadata() as connection:
+            return [name for (name,) in connection.execute("SELECT pool FROM slot_pool")]
+    return None
 
-    try:
-        db.check()
-    except SQLAlchemyError:
-        return False
-    return True
+
+def _parse() -> Any:
+    from airflow.configuration import conf
+    from airflow.dag_processing.dagbag import BundleDagBag
+
+    limit, parsing = conf.getint("dag_processor", "dag_file_processor_timeout"), True
+
+    def give_time(event: str, arguments: Any) -> None:
+        """Airflow's limit on an import cannot end a wait outside Python. The DAG processor has this second one."""
+        if event == "exec" and parsing and getattr(arguments[0], "co_filename", "").startswith(f"{DAGS}/"):
+            faulthandler.dump_traceback_later(limit, exit=True)
+
+    sys.addaudithook(give_time)
+    bag = BundleDagBag(dag_folder=DAGS, bundle_path=DAGS, bundle_name="dags-folder")
+    parsing = False
+    faulthandler.cancel_dump_traceback_later()
+    return bag
 
 
 def _relative(file: str) -> str:
@@ -120,6 +138,8 @@ def _note_task(report: Json, dag: Any, task: Any) -> None:
 
     if file not in (uses := report["queues"].setdefault(queue, {})):
         uses[file] = use(queue, task.executor or queue)
+    if task.pool not in {"default_pool", *report["pools"]}:
+        report["pools"][task.pool] = {"file": file} | use(task.pool)
     extra = queue != POD_QUEUE and (task.executor_config or {}).get("extra_image")
     need = {"file": file, "queue": queue, "image": extra or None, "docker": unfit.needs_docker(task)}
     if (need["image"] or need["docker"]) and not any(need.items() <= it.items() for it in report["needs"]):

@@ -23,7 +23,8 @@ def run(*, release: str, namespace: str, task_namespace: str, servers: dict[str,
     """`servers` has the names of each certificate. A key that the user gave is mounted here."""
     config.load_incluster_config()
     api = client.CoreV1Api()
-    labels = {"app.kubernetes.io/name": "airflow-hybrid", "app.kubernetes.io/instance": release}
+    # Argo CD takes whatever has the label app.kubernetes.io/instance for its own, and prunes it.
+    labels = {"app.kubernetes.io/name": "airflow-hybrid", "airflow-hybrid/release": release}
     metadata = {"name": f"{release}-keys", "labels": labels}
 
     keys = _keep(api, "secret", namespace, metadata, lambda kept: _complete(kept, release, servers))
@@ -69,7 +70,7 @@ def _keep(
     kept = found.data or {}
     if kind == "secret":
         kept = {name: base64.b64decode(value).decode() for name, value in kept.items()}
-    if (wanted := change(kept)) != kept:
+    if (wanted := change(kept)) != kept or "app.kubernetes.io/instance" in (found.metadata.labels or {}):
         body = {"metadata": metadata | {"resourceVersion": found.metadata.resource_version}, field: wanted}
         getattr(api, f"replace_namespaced_{kind}")(metadata["name"], namespace, body)
     return wanted

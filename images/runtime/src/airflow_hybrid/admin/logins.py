@@ -57,7 +57,7 @@ def _metadata(data: str) -> Iterator[str]:
         if data == "none" and has_tables and connection.execute("SELECT 1 FROM dag_run LIMIT 1").fetchone():
             yield (
                 f"has runs that the control host knows nothing of. If that host was lost, run {RESTORE}. "
-                "To take the database over, stop its Airflow, take a snapshot, and add -e airflow_force=true."
+                "To take the database over, stop its Airflow, take a snapshot, and add -e airflow_force=database."
             )
         if data != "any" and not database.has_its_key(connection):
             yield "holds secrets that airflow_fernet_key does not decrypt."

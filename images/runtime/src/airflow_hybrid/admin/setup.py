@@ -10,9 +10,10 @@ from . import upgrade as upgrading
 LOCK = 0x48594252
 
 
-def run(*, scaler: str, objects: Json, upgrade: Json, dump: bool = False) -> Json:
+def run(*, scaler: str, objects: Json, dump: bool = False) -> Json:
     """`scaler` is the role that may count waiting tasks, if there is one. The bundled database can `dump` itself."""
     health.await_services(settings.load())
+    upgrade = settings.load()["upgrade"]
     with database.metadata() as connection:
         connection.execute("SELECT pg_advisory_lock(%s)", [LOCK])
         if not database.has_its_key(connection):

@@ -1,7 +1,10 @@
-"""What only the database, the broker and Kubernetes know: waiting tasks, consuming workers and pods."""
+"""What only the database, the broker and Kubernetes know: tasks, import errors, consuming workers and pods."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 
+from airflow.configuration import conf
+from airflow.models.errors import ParseImportError
 from airflow.models.taskinstance import TaskInstance
 from airflow.utils.session import create_session
 from sqlalchemy import func, or_, select
@@ -12,7 +15,7 @@ from ..settings import KUBERNETES, Json
 
 def run() -> Json:
     present = settings.load()
-    sources: dict[str, Callable[[], Json]] = {"queued": _queued}
+    sources: dict[str, Callable[[], Json]] = {"queued": _queued, "silent": _silent, "import_errors": import_errors}
     if "celery" in present:
         sources["consumers"] = _consumers
     if "kubernetes" in present:
@@ -33,6 +36,23 @@ def _queued() -> Json:
     query = select(TaskInstance.queue, func.count()).where(TaskInstance.state == "queued", on_worker)
     with create_session() as session:
         return dict(session.execute(query.group_by(TaskInstance.queue)).all())
+
+
+def _silent() -> Json:
+    """How many tasks of each host are shown as running, and have missed a dozen heartbeats."""
+    since = datetime.now(UTC) - timedelta(seconds=max(60, 12 * conf.getint("workers", "min_heartbeat_interval")))
+    query = select(TaskInstance.hostname, func.count()).group_by(TaskInstance.hostname)
+    with create_session() as session:
+        return dict(
+            session.execute(query.where(TaskInstance.state == "running", TaskInstance.last_heartbeat_at < since)).all()
+        )
+
+
+def import_errors() -> Json:
+    """The last line of each, by its file."""
+    with create_session() as session:
+        rows = session.execute(select(ParseImportError.filename, ParseImportError.stacktrace))
+        return {file: (trace or "").strip().rpartition("\n")[2] for file, trace in rows}
 
 
 def _consumers() -> Json:

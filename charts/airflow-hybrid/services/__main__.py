@@ -14,6 +14,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "nightly": dumps.nightly,
     "dump": dumps.dump,
     "restore": dumps.restore,
+    "resume": dumps.resume,
 }
 
 with suppress(KeyboardInterrupt):

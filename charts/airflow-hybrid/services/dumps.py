@@ -5,10 +5,11 @@ import subprocess
 import time
 from datetime import UTC, datetime, timedelta
 
-from . import DATA, setting
+from . import DATA, secret, setting
 
 HOUR = 2
 REQUEST = "FROM airflow_hybrid WHERE key = 'dump'"
+PAUSED = "CREATE TABLE IF NOT EXISTS airflow_hybrid_paused AS SELECT dag_id FROM dag WHERE false"
 REPLACING = "ON CONFLICT (key) DO UPDATE SET value = excluded.value"
 
 
@@ -34,10 +35,13 @@ def _ask(question: str) -> bool:
 def dump() -> None:
     draft, name = DATA / "draft", f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}.dump"
     subprocess.run(["pg_dump", "--format=custom", f"--file={draft}", "airflow"], check=True)
+    # Without it, the dump's Connections and Variables could not be read once the Secret is lost.
+    (DATA / name).with_suffix(".fernet").write_text(secret("fernet"))
     draft.rename(DATA / name)
     os.sync()
     for old in sorted(DATA.glob("*.dump"))[: -setting("dumps")]:
         old.unlink()
+        old.with_suffix(".fernet").unlink(missing_ok=True)
     if _ask("SELECT to_regclass('airflow_hybrid')"):
         _sql("\\connect airflow", f"INSERT INTO airflow_hybrid VALUES ('dumped', '{time.time():.0f}') {REPLACING}")
     print(name)
@@ -45,15 +49,34 @@ def dump() -> None:
 
 def restore(name: str) -> None:
     """The present database stays, as airflow_replaced, until the next restore."""
+    key = (DATA / name).with_suffix(".fernet")
+    if key.exists() and key.read_text().split(",")[0] not in secret("fernet").split(","):
+        raise SystemExit(
+            f"This dump needs the Fernet key in {key}. Put it in a Secret, after the present key and a comma, "
+            "and name that in secrets.fernet. Nothing was changed."
+        )
     _sql("DROP DATABASE IF EXISTS airflow_restored", "CREATE DATABASE airflow_restored OWNER airflow")
     _sql("REVOKE ALL ON DATABASE airflow_restored FROM PUBLIC", "GRANT CONNECT ON DATABASE airflow_restored TO scaler")
     subprocess.run(["pg_restore", "--exit-on-error", "--dbname=airflow_restored", str(DATA / name)], check=True)
+    # Airflow knows nothing of what ran after the dump, and would run it again.
+    _sql(
+        *("\\connect airflow_restored", "SET ROLE airflow", PAUSED),
+        "INSERT INTO airflow_hybrid_paused SELECT dag_id FROM dag WHERE NOT is_paused",
+        "UPDATE dag SET is_paused = true",
+        "UPDATE task_instance SET state = 'scheduled' WHERE state = 'queued'",
+    )
     _sql(
         "DROP DATABASE IF EXISTS airflow_replaced",
         "ALTER DATABASE airflow ALLOW_CONNECTIONS false",
         "SELECT count(pg_terminate_backend(pid, 10000)) FROM pg_stat_activity WHERE datname = 'airflow'",
         "ALTER DATABASE airflow RENAME TO airflow_replaced; ALTER DATABASE airflow_restored RENAME TO airflow",
     )
+    print("Every DAG is paused. Mark or skip what must not repeat, then run: python3 -m services resume")
+
+
+def resume() -> None:
+    unpause = "UPDATE dag SET is_paused = false WHERE dag_id IN (SELECT dag_id FROM airflow_hybrid_paused)"
+    _sql("\\connect airflow", PAUSED, f"{unpause}; DROP TABLE airflow_hybrid_paused")
 
 
 def _sql(*statements: str) -> None:

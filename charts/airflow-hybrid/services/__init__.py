@@ -6,7 +6,7 @@ from typing import Any
 
 FOLDER = Path("/etc/airflow-hybrid")
 CERTIFICATE = FOLDER / "server.pem"
-CONF = Path(__file__).parent.parent / "conf"
+CONF = Path("/opt/services/conf")
 DATA = Path("/data")
 
 

@@ -1,4 +1,4 @@
-"""Each server's configuration, and its start. The files in conf/ are shared with the roles."""
+"""Each server's configuration, and its start. The image's files in conf/ are shared with the roles."""
 
 import base64
 import hashlib

@@ -1,0 +1,82 @@
+"""Ends the task that uses the most memory, with all its processes, just before its worker reaches the limit.
+
+The kernel would take the largest single process, which may be the worker's own, or in Kubernetes the whole container.
+"""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from . import task_family
+
+# On a host, the cgroup that all generations of the worker share.
+SHARED = Path("/run/airflow-memory")
+OWN = Path("/sys/fs/cgroup")
+# Bytes a second that one core can fill, at the most.
+FILLING = 2 << 30
+LEAST_MARGIN = 128 << 20
+
+
+class Cgroup:
+    def __init__(self, folder: Path) -> None:
+        self._is_v2 = (folder / "memory.max").exists()
+        self._folder = folder / "memory" if (folder / "memory").is_dir() else folder
+
+    def limit(self) -> float:
+        text = (self._folder / ("memory.max" if self._is_v2 else "memory.limit_in_bytes")).read_text()
+        return float(text.replace("max", "inf"))
+
+    def used(self) -> int:
+        """Without the files' cache, which the kernel gives back by itself."""
+        total = int((self._folder / ("memory.current" if self._is_v2 else "memory.usage_in_bytes")).read_text())
+        words = (self._folder / "memory.stat").read_text().split()
+        figures, prefix = dict(zip(words[::2], words[1::2], strict=True)), "" if self._is_v2 else "total_"
+        return total - sum(int(figures[f"{prefix}{kind}_file"]) for kind in ("active", "inactive"))
+
+
+def keep_watching() -> None:
+    own = Cgroup(OWN)
+    whole = Cgroup(SHARED) if SHARED.exists() else own
+    fastest = FILLING * (psutil.cpu_count() or 1)
+    while True:
+        limit, used = whole.limit(), whole.used()
+        room = limit - max(LEAST_MARGIN, min(limit / 20, 8 * LEAST_MARGIN)) - used
+        # Where two generations share the limit, the one that uses more gives way.
+        if room < 0 and 2 * own.used() >= used and _end_largest(limit):
+            continue
+        time.sleep(min(max(room / fastest, 0.02), 1))
+
+
+def _end_largest(limit: float) -> bool:
+    sizes = {task: sum(map(_size, members)) for task, members in task_family.families().items()}
+    task = max(sizes, key=sizes.__getitem__, default=0)
+    if not sizes.get(task):
+        return False
+    with suppress(OSError):
+        task_family.note(task).write_text(
+            f"The task was ended because its worker ran out of memory, at a limit of {int(limit) >> 20} MiB. "
+            f"With its processes it used {sizes[task] >> 20} MiB, the most of any task there."
+        )
+    ended, deadline = task_family.end(task), time.monotonic() + 10
+    # Until they have given their memory back, the next largest would look guilty too.
+    while time.monotonic() < deadline and any(map(_is_dying, ended)):
+        time.sleep(0.02)
+    return True
+
+
+def _size(process: psutil.Process) -> int:
+    with suppress(psutil.Error):
+        return int((memory := process.memory_info()).rss - memory.shared)
+    return 0
+
+
+def _is_dying(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return bool(process.status() != psutil.STATUS_ZOMBIE)
+    return False
+
+
+if __name__ == "__main__":
+    keep_watching()

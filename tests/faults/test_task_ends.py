@@ -1,0 +1,20 @@
+"""A task that must be ended fails alone, says why, and runs its callback."""
+
+from tests.support import hosts
+
+
+def test_a_task_with_many_small_children_fails_alone(team, airflow, markers):
+    neighbours = airflow.trigger("wide", count=3)
+    markers.wait(neighbours, 4)
+    workers = hosts.running("worker1", "worker2")
+    greedy = airflow.trigger("many_small_children").ends(50)
+    assert greedy.task("only").logs("its worker ran out of memory, at a limit of 3072 MiB").state == "failed"
+    assert hosts.running("worker1", "worker2") == workers
+    markers.each_ran_once(neighbours)
+    assert len(markers.wait(greedy, 1)) == 1
+
+
+def test_a_timeout_ends_a_task_that_waits_outside_python(team, airflow, markers):
+    run = airflow.trigger("waits_for_a_lock").ends(60)
+    assert run.task("only").logs("after its execution_timeout", "in waits_for_a_lock").state == "failed"
+    assert len(markers.wait(run, 1)) == 1
