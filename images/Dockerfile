@@ -49,10 +49,30 @@ RUN --mount=from=installer,source=/installer,target=/installer \
       > /usr/local/lib/python3.13/dist-packages/airflow.pth \
  && touch /opt/airflow/airflow.cfg /opt/airflow/webserver_config.py
 
+# Only for airflow_requirements_lock, which must be written before any tag is known.
+FROM ${AIRFLOW} AS resolver
+# The folders with the requests, and a text that keeps the cache from answering with an earlier day's versions.
+ARG REQUESTS
+ARG ATTEMPT
+RUN --mount=from=installer,source=/installer,target=/installer --mount=source=program,target=/program \
+    --mount=source=user,target=/user --mount=source=extra,target=/extra \
+    --mount=type=secret,id=ca --mount=type=secret,id=index --mount=type=secret,id=logins \
+    /installer/with-index /program/add-packages resolve ${REQUESTS}
+
+FROM scratch AS resolved
+COPY --from=resolver /built/added.lock /
+
+# This stage is thrown away, with the compiler that it gets if a package has no wheel.
+FROM ${AIRFLOW} AS builder
+RUN --mount=from=installer,source=/installer,target=/installer --mount=source=program,target=/program \
+    --mount=source=user,target=/user \
+    --mount=type=secret,id=ca --mount=type=secret,id=index --mount=type=secret,id=logins \
+    /installer/with-index /program/add-packages build /user
+
 FROM ${AIRFLOW} AS packages
-RUN --mount=from=installer,source=/installer,target=/installer --mount=source=user,target=/user \
-    --mount=type=secret,id=ca --mount=type=secret,id=index \
-    /installer/with-index sh /user/add-packages locked.txt
+RUN --mount=from=installer,source=/installer,target=/installer --mount=source=program,target=/program \
+    --mount=source=user,target=/user --mount=from=builder,source=/built,target=/built \
+    /installer/with-index /program/add-packages install /user
 
 FROM ${PACKAGES} AS runtime
 RUN --mount=from=installer,source=/installer,target=/installer --mount=source=runtime,target=/runtime \
@@ -64,12 +84,20 @@ USER 50000:50000
 WORKDIR /home/airflow
 ENTRYPOINT ["catatonit", "--", "airflow-hybrid"]
 
+FROM ${RUNTIME} AS extra-builder
+USER root
+RUN --mount=from=installer,source=/installer,target=/installer --mount=source=program,target=/program \
+    --mount=source=user,target=/user --mount=source=extra,target=/extra \
+    --mount=type=secret,id=ca --mount=type=secret,id=index --mount=type=secret,id=logins \
+    /installer/with-index /program/add-packages build /user /extra
+
 FROM ${RUNTIME} AS extra
 USER root
-RUN --mount=from=installer,source=/installer,target=/installer --mount=source=extra,target=/user \
-    --mount=type=secret,id=ca --mount=type=secret,id=index --mount=type=tmpfs,target=/tmp \
-    /installer/with-index uv pip list --format=freeze > /tmp/shared.txt \
- && /installer/with-index sh /user/add-packages /tmp/shared.txt
+RUN --mount=from=installer,source=/installer,target=/installer --mount=source=program,target=/program \
+    --mount=source=user,target=/user --mount=source=extra,target=/extra \
+    --mount=from=extra-builder,source=/built,target=/built --mount=type=tmpfs,target=/tmp \
+    /installer/with-index /program/add-packages install /user /extra \
+ && runuser --user airflow -- env AIRFLOW__LOGGING__BASE_LOG_FOLDER=/tmp/check python -c "import airflow_hybrid.plugin"
 USER 50000:50000
 
 FROM ${EXTRA} AS release

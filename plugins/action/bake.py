@@ -1,11 +1,13 @@
 """Bring the image for these inputs to a host's Docker. The files are sent only when it must be built."""
 
+import json
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from ..plugin_utils import context
-from ..plugin_utils.action import Action
+from ...images.packages.resolve import MOVED, WARNING
+from ..plugin_utils import context, kept
+from ..plugin_utils.action import Action, plain
 from ..plugin_utils.common import Json, PlanError, refuse
 
 
@@ -20,40 +22,73 @@ class ActionModule(Action):
         if not self._repository:
             refuse(["Set airflow_image_repository to where the image goes, such as registry.example.com/team/airflow."])
         services = arguments.get("services")
-        files, extras = (context.services(arguments["refresh"]), {}) if services else context.gather(self._cluster)
+        wrote = not services and self._keep()
+        files, extras = (context.services(arguments["refresh"]), {}) if services else self._gather()
         result = self._find(files)
         if not result["image"]:
             if not services:
                 self.say("Baking the image. A first bake takes a few minutes, and a change of DAGs a few seconds.")
-            result = self._build(files.naming(self._digests(extras)) if extras else files)
+            result = self._build(files.naming(*self._extras(extras)) if extras else files)
         # So that they are kept as long as this image is.
         architecture = result["tags"][-1].rpartition("-")[2]
         more = {tag.replace("ARCHITECTURE", architecture) for it in extras.values() for tag in it.tags.values()}
         more = {f"{self._repository}:{tag}" for tag in more} - set(result["tags"])
-        return result | {"tags": [*sorted(more), *result["tags"]]}
+        return result | {"tags": [*sorted(more), *result["tags"]], "changed": result["changed"] or wrote}
 
-    def _digests(self, extras: dict[str, context.Context]) -> dict[str, str]:
-        """The shared image names the extra ones by digest, so they are pushed first."""
-        digests = {}
+    def _gather(self) -> tuple[context.Context, dict[str, context.Context]]:
+        return context.gather(self._cluster, plain(self.variables["plan_input"]["inventory"]["folder"]))
+
+    def _keep(self) -> bool:
+        """Bring the team's lock up to date, and return whether it was not. The tags follow from it."""
+        if not self._cluster["requirements_lock"] or self._task.check_mode:
+            return False
+        file, wrote = Path(self._cluster["requirements_lock"]), False
+        while True:
+            shared, extras = self._gather()
+            images = {it.wishes[-1].title: it for it in (shared, *extras.values())}
+            before = kept.read(file)
+            parts = {title: before[title] for title in images if title in before}
+            if stale := next((it for it in images.values() if it.wishes[-1].stale), None):
+                wish = stale.wishes[-1]
+                self.say(f"Resolving the packages of {wish.title}, for {file}.")
+                lock = self._build(stale, resolve=["/user", "/extra"][: len(stale.wishes)])["lock"]
+                parts[wish.title] = kept.Part.sealed(lock, wish.inputs)
+                self._tell(wish.title, lock)
+            elif parts == before:
+                return wrote
+            kept.write(file, {title: parts[title] for title in images if title in parts})
+            wrote = True
+
+    def _tell(self, title: str, lock: str) -> None:
+        lines = lock.splitlines()
+        if moved := [f"  {line.removeprefix(MOVED)}" for line in lines if line.startswith(MOVED)]:
+            self.say("\n".join([f"Locked packages that moved in {title}:", *moved]))
+        for warning in (line.removeprefix(WARNING) for line in lines if line.startswith(WARNING)):
+            self._display.warning(f"In {title}: {warning}")
+
+    def _extras(self, extras: dict[str, context.Context]) -> tuple[dict[str, str], list[str]]:
+        """The shared image names the extra ones by digest, so they are pushed first. Its gate tells their faults."""
+        digests, findings = {}, []
         for name, files in extras.items():
-            try:
-                image = self._find(files)["image"] or self._module("push", tags=self._build(files)["tags"])["image"]
-            except PlanError as error:
-                raise PlanError(f"For the extra image {name}: {error}") from None
-            digests[name] = image.partition("@")[2]
-        return digests
+            if not (result := self._find(files, findings=True))["image"]:
+                result = self._build(files, findings=True)
+                result |= self._module("push", tags=result["tags"])
+            digests[name] = result["image"].partition("@")[2]
+            findings += [f"In the extra image {name}: {finding}" for finding in result["findings"]]
+        return digests, findings
 
     def _find(self, files: context.Context, **more: object) -> Json:
         return self._module("bake", repository=self._repository, tags=list(files.tags.values()), **more)
 
-    def _build(self, files: context.Context) -> Json:
+    def _build(self, files: context.Context, **more: object) -> Json:
         cluster = self._cluster
+        logins = {bare: full for wish in files.wishes for bare, full in wish.logins.items()}
         remote = self._connection._shell.join_path(self._make_tmp_path(), "context.tar.gz")
         with tempfile.TemporaryDirectory() as folder:
             files.write(archive := Path(folder, "context.tar.gz"))
             self._transfer_file(str(archive), remote)
         try:
-            return self._find(
+            result = self._find(
                 files,
                 context=remote,
                 base=cluster["base_image"],
@@ -62,9 +97,18 @@ class ActionModule(Action):
                 no_proxy=cluster["package_no_proxy"],
                 index=cluster["package_index"],
                 ca=Path(cluster["package_ca_file"]).read_text() if cluster["package_ca_file"] else None,
+                addresses=json.dumps(logins) if logins else None,
+                **more,
             )
+        except PlanError as error:
+            raise PlanError(f"For {files.wishes[1].title}: {error}" if files.wishes[1:] else str(error)) from None
         finally:
             self._remove_tmp_path(self._connection._shell.tmpdir)
+        locks = result.pop("locks", {})
+        for stage, wish in zip(("packages", "extra"), files.wishes, strict=False):
+            if stage in locks and not cluster["requirements_lock"]:
+                self._tell(wish.title, locks[stage])
+        return result
 
     def _module(self, name: str, **arguments: object) -> Json:
         if (result := self.module(name, logins=self._logins, **arguments)).get("failed"):

@@ -19,18 +19,25 @@ options:
   no_proxy: {description: Hosts to reach without it., type: list, elements: str, default: []}
   index: {description: A Python package index to ask first., type: str}
   ca: {description: The CA bundle for Python package downloads., type: str}
+  addresses: {description: JSON that gives the addresses in requirements their logins., type: str}
+  resolve: {description: Only return the lock for the requests in these folders., type: list, elements: str}
+  findings: {description: Also return the faults of the image's providers., type: bool, default: false}
 """
 
 import hashlib
+import json
 import re
 import shutil
 import tempfile
+import uuid
 from pathlib import Path
 
 from ..module_utils.docker import LABEL, LOGINS, Docker
 from ..module_utils.host import Host, tail
 
 NOT_FOUND = re.compile(r"manifest unknown|not found|name unknown|repository does not exist", re.IGNORECASE)
+# Where a stage keeps what it added.
+LOCKS = {"packages": "added.lock", "extra": "extra.lock"}
 
 
 def in_registry(docker: Docker, tag: str) -> bool:
@@ -61,37 +68,62 @@ def bootstrap(host: Host) -> str:
     return name
 
 
-def build(docker: Docker, stages: dict[str, str]) -> None:
-    """`stages` has each stage's full tag, in the order of building."""
+def build(docker: Docker, stages: dict[str, str]) -> list[str]:
+    """`stages` has each stage's full tag, in the order of building. Returns those that had to be built."""
     host, names = docker.host, list(stages)
     have = next((name for name in reversed(names[:-1]) if in_registry(docker, stages[name])), None)
     missing = names[names.index(have) + 1 :] if have else names
     # The last stage needs no installer, so it needs no base.
     base = stages[have] if have and len(missing) == 1 else host.params["base"] or bootstrap(host)
+    options = [f"--build-arg=BASE={base}"]
+    for stage in missing:
+        if stage != names[0]:
+            below = names[names.index(stage) - 1]
+            options.append(f"--build-arg={below.upper()}={stages[below]}")
+        target = (f"--target={stage}", f"--tag={stages[stage]}", f"--label={LABEL}={stage}")
+        run_build(docker, f"The image's {stage} stage could not be built", *options, *target)
+    return missing
+
+
+def resolve(docker: Docker, airflow: str) -> str:
+    host = docker.host
+    arguments = {
+        "BASE": host.params["base"] or bootstrap(host),
+        "REQUESTS": " ".join(host.params["resolve"]),
+        "ATTEMPT": uuid.uuid4().hex,
+    } | ({"AIRFLOW": airflow} if in_registry(docker, airflow) else {})
+    options = [f"--build-arg={name}={value}" for name, value in arguments.items()]
     with tempfile.TemporaryDirectory() as folder:
-        options = [
-            "--network=host",
-            "--progress=plain",
-            f"--build-arg=BASE={base}",
-            f"--build-arg=REFRESH={host.params['refresh']}",
-        ]
-        options += [f"--build-arg={name}" for name in proxy_variables(host)]
-        for secret in ("ca", "index"):
-            if host.params[secret]:
-                Path(folder, secret).write_text(host.params[secret])
+        target = ("--target=resolved", f"--output=type=local,dest={folder}")
+        run_build(docker, "The packages could not be resolved", *options, *target)
+        return Path(folder, "added.lock").read_text()
+
+
+def run_build(docker: Docker, failure: str, *more: str) -> None:
+    host = docker.host
+    options = ["--network=host", "--progress=plain", f"--build-arg=REFRESH={host.params['refresh']}", *more]
+    options += [f"--build-arg={name}" for name in proxy_variables(host)]
+    with tempfile.TemporaryDirectory() as folder:
+        for secret, parameter in {"ca": "ca", "index": "index", "logins": "addresses"}.items():
+            if host.params[parameter]:
+                Path(folder, secret).write_text(host.params[parameter])
                 options.append(f"--secret=id={secret},src={folder}/{secret}")
-        for stage in missing:
-            if stage != names[0]:
-                below = names[names.index(stage) - 1]
-                options.append(f"--build-arg={below.upper()}={stages[below]}")
-            code, _, log = docker.remote(
-                *("build", *options, f"--target={stage}", f"--tag={stages[stage]}", f"--label={LABEL}={stage}", "-"),
-                data=Path(host.params["context"]).read_bytes(),
-                binary_data=True,
-                environ_update=proxy_variables(host) | {"DOCKER_BUILDKIT": "1", "BUILDX_NO_DEFAULT_ATTESTATIONS": "1"},
-            )
-            if code:
-                host.fail(f"The image's {stage} stage could not be built:\n{cause(log)}")
+        code, _, log = docker.remote(
+            *("build", *options, "-"),
+            data=Path(host.params["context"]).read_bytes(),
+            binary_data=True,
+            environ_update=proxy_variables(host) | {"DOCKER_BUILDKIT": "1", "BUILDX_NO_DEFAULT_ATTESTATIONS": "1"},
+        )
+    if code:
+        host.fail(f"{failure}:\n{cause(log)}")
+
+
+def read(host: Host, image: str, name: str) -> str:
+    return host.run("docker", "run", "--rm", "--network=none", "--entrypoint=cat", image, f"/opt/airflow/{name}")
+
+
+def findings(host: Host, image: str) -> list[str]:
+    return list(json.loads(read(host, image, "providers.json"))) if host.params["findings"] else []
 
 
 def cause(log: str) -> str:
@@ -105,7 +137,9 @@ def main() -> None:
     host = Host(
         {
             **{name: {} for name in ("image", "repository", "base")},
-            **{name: {"no_log": True} for name in ("proxy", "index")},
+            **{name: {"no_log": True} for name in ("proxy", "index", "addresses")},
+            "resolve": {"type": "list", "elements": "str"},
+            "findings": {"type": "bool", "default": False},
             "no_proxy": {"type": "list", "elements": "str", "default": []},
             "ca": {},
             "refresh": {"default": ""},
@@ -120,13 +154,17 @@ def main() -> None:
     architecture = host.run("docker", "version", "--format={{.Server.Arch}}")
     tags = [f"{host.params['repository']}:{tag.replace('ARCHITECTURE', architecture)}" for tag in host.params["tags"]]
     stages = {tag.rpartition(":")[2].partition("-")[0]: tag for tag in tags}
+    if host.params["resolve"]:
+        host.finish(changed=True, lock=resolve(docker, stages["airflow"]))
     if host.params["context"]:
-        build(docker, stages)
-        host.finish(changed=True, image=tags[-1], tags=tags, built=True)
+        locks = {stage: read(host, stages[stage], LOCKS[stage]) for stage in build(docker, stages) if stage in LOCKS}
+        host.finish(changed=True, image=tags[-1], tags=tags, built=True, locks=locks, findings=findings(host, tags[-1]))
     if in_registry(docker, tags[-1]):
         if (found := (docker.inspect("image", tags[-1]) or {})["Architecture"]) != architecture:
             host.fail(f"{tags[-1]} is for {found}, and this machine for {architecture}. Give each its own repository.")
-        host.finish(changed=False, image=docker.digest(tags[-1]), tags=tags, built=False)
+        host.finish(
+            changed=False, image=docker.digest(tags[-1]), tags=tags, built=False, findings=findings(host, tags[-1])
+        )
     unbuilt = f"{host.params['repository']}@sha256:to-be-built" if host.check_mode else None
     host.finish(changed=host.check_mode, image=unbuilt, tags=tags, built=False)
 

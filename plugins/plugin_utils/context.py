@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
-
+from . import wishes
 from .common import Json, fingerprint, refuse
+from .wishes import Wish
 
 IMAGES = Path(__file__).resolve().parents[2] / "images"
 MOST_BYTES = 1 << 30
 RELEASE = "code/release.json"
+FINDINGS = "code/extra-providers.json"
 LEFT_OUT = re.compile(
     r"\.(git|hg|svn|venv|tox|idea|vscode|terraform|lab|DS_Store|envrc|\w+_cache|ipynb_checkpoints)"
     r"|__pycache__|.*\.pyc|\.env(\..*)?|.*\.env"
@@ -30,18 +30,21 @@ Files = dict[str, Path | bytes]
 class Context:
     stages: dict[str, Files]
     tags: dict[str, str]
+    # For the shared image's packages, and then for an extra image's own.
+    wishes: tuple[Wish, ...] = ()
 
-    def naming(self, extra_images: dict[str, str]) -> "Context":
-        """With the extra images' digests. Those follow from the same inputs, so the tag stays."""
+    def naming(self, extra_images: dict[str, str], findings: list[str]) -> "Context":
+        """With the extra images' digests and faults. Those follow from the same inputs, so the tag stays."""
         said = json.loads(_read(self.stages["release"][RELEASE])) | {"extra_images": extra_images}
-        return replace(self, stages=self.stages | {"release": self.stages["release"] | {RELEASE: _json(said)}})
+        more: Files = {RELEASE: _json(said), FINDINGS: json.dumps(findings).encode()}
+        return replace(self, stages=self.stages | {"release": self.stages["release"] | more})
 
     def write(self, archive: Path) -> None:
         """Owners and times are left out, and modes are made alike, so that any checkout gives the same layers."""
         files = {name: content for stage in self.stages.values() for name, content in stage.items()}
         folders = {str(parent) for name in files for parent in Path(name).parents} - {"."}
         with tarfile.open(archive, "w:gz", compresslevel=1) as tar:
-            for name in sorted(folders | {"code", "code/dags", "code/plugins", "user/wheels", "extra/wheels"}):
+            for name in sorted(folders | {"code", "code/dags", "code/plugins", "user", "extra"}):
                 entry = tarfile.TarInfo(name)
                 entry.type, entry.mode = tarfile.DIRTYPE, 0o755
                 tar.addfile(entry)
@@ -51,12 +54,13 @@ class Context:
                 tar.addfile(entry, io.BytesIO(data))
 
 
-def gather(cluster: Json) -> tuple[Context, dict[str, Context]]:
-    """The shared image, and each extra one."""
+def gather(cluster: Json, folder: str = ".") -> tuple[Context, dict[str, Context]]:
+    """The shared image, and each extra one. `folder` is the inventory's."""
     ours: Files = {name: IMAGES / name for name in ("Dockerfile", "dpkg.cfg", "uv.txt", "with-index")}
+    shared, more = wishes.gather(cluster, Path(folder), _lock(cluster))
     stages: dict[str, Files] = {
         "airflow": ours | {"requirements.txt": _lock(cluster)},
-        "packages": _packages(cluster),
+        "packages": _tree(IMAGES / "packages", "program/packages") | {"program/add-packages": IMAGES / "add-packages"},
         "runtime": _tree(IMAGES / "runtime", "runtime"),
     }
     code = _tree(cluster["dags_dir"], "code/dags") | _tree(cluster["plugins_dir"], "code/plugins")
@@ -64,19 +68,19 @@ def gather(cluster: Json) -> tuple[Context, dict[str, Context]]:
         code["code/config/airflow_local_settings.py"] = Path(cluster["local_settings_file"])
     tags, inputs = {}, fingerprint(cluster["base_image"], cluster["image_refresh"])
     for stage, files in stages.items():
-        inputs = fingerprint(inputs, _contents(files))
+        inputs = fingerprint(inputs, _contents(files), shared.id if stage == "packages" else None)
         tags[stage] = f"{stage}-{inputs}-ARCHITECTURE"
-    release = fingerprint(inputs, _contents(code), cluster["extra_images"])
-    code[RELEASE] = _json({"id": release, "extra_images": dict.fromkeys(cluster["extra_images"])})
+    stages["packages"] |= shared.files
+    release = fingerprint(inputs, _contents(code), {name: wish.id for name, wish in more.items()})
+    code[RELEASE] = _json({"id": release, "extra_images": dict.fromkeys(more)})
 
     extras = {}
-    for name, wanted in cluster["extra_images"].items():
-        files = _lists("extra", requirements=wanted.get("requirements", []), debian=wanted.get("system_packages", []))
-        own = fingerprint(inputs, _contents(files))
+    for name, wish in more.items():
+        own = fingerprint(inputs, wish.id)
         ids = {"extra": own, "release": fingerprint(release, own)}
         own_tags = {stage: f"{stage}-{it}-ARCHITECTURE" for stage, it in ids.items()}
-        extras[name] = Context(stages | {"extra": files, "release": code}, tags | own_tags)
-    return Context(stages | {"release": code}, tags | {"release": f"release-{release}-ARCHITECTURE"}), extras
+        extras[name] = Context(stages | {"extra": wish.files, "release": code}, tags | own_tags, (shared, wish))
+    return Context(stages | {"release": code}, tags | {"release": f"release-{release}-ARCHITECTURE"}, (shared,)), extras
 
 
 def _json(content: Json) -> bytes:
@@ -108,30 +112,6 @@ def _read(content: Path | bytes) -> bytes:
 
 def _mode(content: Path | bytes) -> int:
     return 0o755 if isinstance(content, Path) and content.stat().st_mode & 0o100 else 0o644
-
-
-def _packages(cluster: Json) -> Files:
-    overridden = {canonicalize_name(Requirement(line).name) for line in cluster["package_overrides"]}
-    pins = re.findall(r"^(([\w.-]+)==[^\\\n]+)", _lock(cluster).read_text(), re.MULTILINE)
-    refuse(
-        f"airflow_package_overrides names {name}, which Airflow's lock does not hold. Put it in airflow_requirements."
-        for name in sorted(overridden - {name for _, name in pins})
-    )
-    wheels = sorted(Path(cluster["wheels_dir"]).glob("*.whl")) if cluster["wheels_dir"] else []
-    files: Files = {f"user/wheels/{wheel.name}": wheel for wheel in wheels}
-    wanted = [*cluster["requirements"], *cluster["package_overrides"], *(f"./wheels/{wheel.name}" for wheel in wheels)]
-    if cluster["requirements_file"]:
-        files["user/requirements-file.txt"] = Path(cluster["requirements_file"])
-        wanted.append("--requirement requirements-file.txt")
-    locked = [pin.strip() for pin, name in pins if name not in overridden]
-    return files | _lists("user", requirements=wanted, debian=cluster["system_packages"], locked=locked)
-
-
-def _lists(folder: str, **lists: list[str]) -> Files:
-    files: Files = {
-        f"{folder}/{name}.txt": "".join(f"{it}\n" for it in lines).encode() for name, lines in lists.items()
-    }
-    return files | {f"{folder}/add-packages": IMAGES / "add-packages"}
 
 
 def _tree(folder: str | Path | None, place: str) -> Files:
