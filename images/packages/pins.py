@@ -59,15 +59,13 @@ def render(pins: Iterable[Pin]) -> str:
 
 
 def applies(marker: Marker | None, machine: str) -> bool:
-    """The image's Python is described here, since the bake reads pins on any machine."""
+    """The system is spelled out, since the bake reads pins on any."""
     image = {
         "implementation_name": "cpython",
         "os_name": "posix",
         "platform_machine": machine,
         "platform_python_implementation": "CPython",
         "platform_system": "Linux",
-        "python_full_version": "3.13.5",
-        "python_version": "3.13",
         "sys_platform": "linux",
     }
     return marker is None or marker.evaluate(image)

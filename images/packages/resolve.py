@@ -197,23 +197,25 @@ class _Resolver:
         return self.uv.newest(lines) if lines else {}
 
     def _worse(self, one: Solution, other: Solution, names: Iterable[str]) -> list[str]:
-        """Those that the one has far older than the other, or as a pre-release where the other has none."""
         differ = [it for it in names if it in one and it in other and one[it].version != other[it].version]
-        ours, theirs = self._releases(one, differ), self._releases(other, differ)
-        return [
-            name
-            for name in ours.keys() & theirs.keys()
-            if _far(ours[name], theirs[name]) or ours[name].version.is_prerelease > theirs[name].version.is_prerelease
-        ]
+        return _behind(self._releases(one, differ), self._releases(other, differ))
 
     def _freshen(self, solution: Solution) -> Solution:
-        """A new dependency does not go far back to spare the lock. What would be chosen without one shows where."""
-        with suppress(ConflictError, BuildError):
-            free = self._solve(prefer=self.kept)
-            while worse := sorted(self._worse(solution, free, self._new(solution))):
-                self.steadied += [free[name].exact for name in worse]
-                solution = self._solve(prefer=self.prefer)
-        return solution
+        """A new dependency does not go far back, or to a pre-release, only to spare the lock."""
+        kept, tried = {pin.exact for pin in self.kept}, set(self.aims)
+        while True:
+            fresh = [it for it in self._new(solution) if it not in tried and solution[it].exact not in kept]
+            if not (behind := _behind(self._releases(solution, fresh), self._newest(fresh))):
+                return solution
+            tried |= set(behind)
+            # uv favours what is listed first. Nothing else that is new may pay for it by going back.
+            floors = [f"{it}>={solution[it].version}" for it in self._new(solution) if not _early(solution[it])]
+            with suppress(ConflictError, BuildError):
+                others = [pin for pin in self.kept if pin.name not in behind]
+                free = pins.here(self.uv.solve(behind + self._lines(), self._bounds() + floors, others))
+                if better := [free[name].exact for name in self._worse(solution, free, behind)]:
+                    solution = self._solve(*better, *floors, prefer=self.prefer)
+                    self.steadied += better
 
     def _put_back(self, solution: Solution) -> Solution:
         """Try each moved package at its old version again. Where that fails, the reason names who needs the move."""
@@ -319,6 +321,19 @@ def _far(old: Release, new: Release) -> bool:
     if old.version >= new.version or old.version.release[:2] == new.version.release[:2]:
         return False
     return new.day - old.day > FAR if old.day and new.day else old.version.major < new.version.major
+
+
+def _early(pin: Pin) -> bool:
+    return Version(pin.version).is_prerelease
+
+
+def _behind(ours: dict[str, Release], theirs: dict[str, Release]) -> list[str]:
+    """Those of ours that are far older than theirs, or a pre-release where theirs is none."""
+    return [
+        name
+        for name in sorted(ours.keys() & theirs.keys())
+        if _far(ours[name], theirs[name]) or ours[name].version.is_prerelease > theirs[name].version.is_prerelease
+    ]
 
 
 def _end(error: Exception) -> str:

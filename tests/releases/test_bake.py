@@ -82,7 +82,7 @@ def test_packages_come_from_every_source_and_a_dag_release_moves_none(draft, ind
     )
     assert INDEX_PASSWORD not in draft.deploy("-vv").succeeds().output
     installed = in_image("cat /opt/airflow/installed.txt")
-    assert {"teamlib==1.0", "six==1.16.0", "apache-airflow==3.3.2"} <= set(installed.split())
+    assert {"teamlib==1.0", "six==1.16.0", "apache-airflow==3.4.1"} <= set(installed.split())
     assert in_image("python -c 'import locallib'; grep -rl junk /opt/airflow; true") == ""
     image = hosts.kept("record")["current"]["image"]
     assert hosts.host("worker1").check_output("docker save %s | grep -ac %s; true", image, INDEX_PASSWORD) == "0"
@@ -96,6 +96,29 @@ def test_packages_come_from_every_source_and_a_dag_release_moves_none(draft, ind
     draft.change_code()
     draft.deploy().succeeds()
     assert in_image("cat /opt/airflow/installed.txt") == installed
+
+
+def test_a_kept_lock_gives_the_same_packages_and_no_compiler_stays(draft, index):
+    lock = draft.folder / "requirements.lock"
+    draft.set(
+        airflow_requirements=["teamlib", "mysqlclient", "six<1.17"],
+        airflow_requirements_lock=str(lock),
+        airflow_package_index=f"http://ci:{INDEX_PASSWORD}@{GATEWAY}:3144/simple",
+        airflow_package_no_proxy=[GATEWAY],
+    )
+    assert "six from 1.17.0 to 1.16.0" in draft.deploy().succeeds().text
+    kept, installed = lock.read_text(), in_image("cat /opt/airflow/installed.txt")
+    assert "teamlib==1.0 " in kept
+    assert GATEWAY not in kept
+    assert in_image("python -c 'import MySQLdb; print(MySQLdb.__file__)'").startswith("/opt/venv/")
+    assert in_image("find /usr/bin -name '*gcc*'") == ""
+    assert draft.deploy().succeeds().changed == set()
+
+    # A newer version appears, and the packages are built again.
+    index.append("1.1")
+    draft.set(airflow_system_packages=["tree"])
+    draft.deploy().succeeds()
+    assert (lock.read_text(), in_image("cat /opt/airflow/installed.txt")) == (kept, installed)
 
 
 def test_an_image_baked_without_a_cluster_is_promoted_by_digest(draft, secrets, airflow, markers, tmp_path):

@@ -1,10 +1,11 @@
 """What goes into the image, and what makes it be baked again."""
 
+import json
 import os
 
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import context
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import context, kept
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import PlanError
 from tests.support.planning import parse
 
@@ -36,9 +37,9 @@ def test_times_and_umask_move_nothing(gather, tmp_path):
 
 
 def test_a_working_folders_litter_and_secrets_stay_out(gather, tmp_path):
-    kept = [".airflowignore", "sql/größe 1.sql", "env/settings.py"]
+    wanted = [".airflowignore", "sql/größe 1.sql", "env/settings.py"]
     for name in [
-        *kept,
+        *wanted,
         ".env",
         ".env.local",
         "prod.env",
@@ -53,7 +54,7 @@ def test_a_working_folders_litter_and_secrets_stay_out(gather, tmp_path):
     (tmp_path / "alias.py").symlink_to("dag.py")
     (tmp_path / "innocent.txt").symlink_to(".env")
     baked = gather().stages["release"].keys() - {context.RELEASE}
-    assert baked == {f"code/dags/{name}" for name in [*kept, "dag.py", "alias.py"]}
+    assert baked == {f"code/dags/{name}" for name in [*wanted, "dag.py", "alias.py"]}
 
 
 def test_a_broken_link_is_named(gather, tmp_path):
@@ -62,11 +63,49 @@ def test_a_broken_link_is_named(gather, tmp_path):
         gather()
 
 
-def test_an_override_frees_only_its_own_package(gather):
-    def locked(**variables):
-        return set(gather(**variables).stages["packages"]["user/locked.txt"].decode().splitlines())
-
-    (freed,) = locked() - locked(airflow_package_overrides=["PyJWT==9"])
-    assert freed.startswith("pyjwt==")
+def test_an_override_must_name_a_locked_package(gather):
+    request = json.loads(gather(airflow_package_overrides=["PyJWT==9"]).stages["packages"]["user/request.json"])
+    assert request["overridden"] == ["pyjwt"]
     with pytest.raises(PlanError, match="Put it in airflow_requirements"):
         gather(airflow_package_overrides=["pandas==2"])
+
+
+def test_an_included_file_is_an_input_and_its_comments_are_not(gather, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("team")
+    (folder / "main.txt").write_text("-r more.txt")
+
+    def including(text):
+        (folder / "more.txt").write_text(text)
+        return gather(airflow_requirements_file=str(folder / "main.txt"))
+
+    before = including("pandas\nsales @ git+https://ci:old@git.example.com/sales")
+    assert moved(before, including("# Ours\nsales @ git+https://ci:new@git.example.com/sales\n\npandas  # too")) == []
+    assert moved(before, including("pandas")) == ["packages", "runtime", "release"]
+
+
+def test_a_kept_part_holds_until_its_request_or_its_pins_change(gather, tmp_path_factory):
+    file = tmp_path_factory.mktemp("team") / "packages.lock"
+
+    def asking(*lines):
+        return gather(airflow_requirements=list(lines), airflow_requirements_lock=str(file))
+
+    def keep(text):
+        kept.write(file, {kept.SHARED: kept.Part.sealed(text, asking("pandas").wishes[0].inputs)})
+        return asking("pandas")
+
+    assert asking("pandas").wishes[0].stale
+    first, second = keep("pandas==1\n"), keep("# Moved: a note\npandas==2 \\\n    --hash=sha256:ab\n")
+    assert not second.wishes[0].stale
+    assert moved(first, second) == ["packages", "runtime", "release"]
+    assert asking("pandas", "numpy").wishes[0].stale
+    file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    assert moved(second, asking("pandas")) == []
+    file.write_text(file.read_text().replace("pandas==2", "pandas==3"))
+    assert asking("pandas").wishes[0].stale
+
+
+@pytest.mark.parametrize("text", ["pandas==2\n", "# For the shared image, resolved from ab\n<<<<<<< HEAD\n"])
+def test_a_file_that_no_bake_wrote_is_not_taken_for_the_lock(gather, tmp_path, text):
+    (tmp_path / "theirs.txt").write_text(text)
+    with pytest.raises(PlanError, match=r"theirs\.txt is not as a bake writes it"):
+        gather(airflow_requirements_lock=str(tmp_path / "theirs.txt"))
