@@ -52,7 +52,7 @@ def _resolve(uv: Uv, requests: list[Request]) -> list[Pin]:
     below = pins.parse((HOME / "airflow.lock").read_text())
     if shared:
         below = pins.over(below, pins.parse(shared[0].kept if shared[0].settled else (HOME / "added.lock").read_text()))
-    BUILT.mkdir()
+    BUILT.mkdir(exist_ok=True)
     (BUILT / "added.lock").write_text(lock := resolve(uv, request, below, *shared))
     return list(pins.here(pins.parse(lock)).values())
 
