@@ -6,14 +6,14 @@ from tests.support.waiting import eventually
 from tests.support.work import store
 
 
+def quota(cluster, pods):
+    cluster.core.patch_namespaced_resource_quota("airflow-tasks", cluster.namespace, {"spec": {"hard": {"pods": pods}}})
+
+
 @pytest.mark.long
 def test_a_quota_of_two_pods_runs_eight_tasks_and_starves_no_worker(work, airflow, markers, cluster):
-    def quota(pods):
-        body = {"spec": {"hard": {"pods": pods}}}
-        cluster.core.patch_namespaced_resource_quota("airflow-tasks", cluster.namespace, body)
-
     store(airflow)
-    quota("2")
+    quota(cluster, "2")
     try:
         eight = work.trigger("eight_pods")
         markers.wait(eight, 1)
@@ -21,7 +21,46 @@ def test_a_quota_of_two_pods_runs_eight_tasks_and_starves_no_worker(work, airflo
         assert "queued" in {task.state for task in eight.tasks()}
         work.all_ran_once()
     finally:
-        quota("32")
+        quota(cluster, "32")
+
+
+@pytest.mark.long
+def test_a_task_says_why_its_pod_waits_and_runs_when_it_may(work, airflow, cluster):
+    store(airflow)
+    quota(cluster, "0")
+    try:
+        run = work.trigger("both_held")
+        eventually(lambda: run.task("in_pod").state == "queued", "the pod task to be queued")
+        run.task("in_pod").logs("waits", "exceeded quota")
+    finally:
+        quota(cluster, "32")
+    work.all_ran_once()
+
+
+@pytest.mark.long
+def test_the_waiting_pods_of_another_airflow_are_left_alone(work, airflow, markers, cluster):
+    theirs = {"stock": {"dag_id": "a", "task_id": "b", "run_id": "c", "try_number": "1"}, "bare": {}}
+    restricted = {
+        "allowPrivilegeEscalation": False,
+        "capabilities": {"drop": ["ALL"]},
+        "runAsNonRoot": True,
+        "seccompProfile": {"type": "RuntimeDefault"},
+    }
+    spec = {
+        "nodeSelector": {"no": "node"},
+        "containers": [{"name": "base", "image": "no", "securityContext": restricted}],
+    }
+    store(airflow)
+    try:
+        for name, annotations in theirs.items():
+            metadata = {"name": name, "labels": {"kubernetes_executor": "True"}, "annotations": annotations}
+            cluster.core.create_namespaced_pod(cluster.namespace, {"metadata": metadata, "spec": spec})
+        markers.each_ran_once(work.trigger("both_brief"))
+        eventually(lambda: cluster.pods().keys() == theirs.keys(), "only their pods to be left")
+    finally:
+        for name in theirs.keys() & cluster.pods().keys():
+            cluster.core.delete_namespaced_pod(name, cluster.namespace)
+    work.all_ran_once()
 
 
 def test_a_pod_out_of_memory_or_evicted_fails_alone_and_says_why(work, airflow, markers, cluster):

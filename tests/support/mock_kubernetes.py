@@ -4,6 +4,7 @@ import json
 import threading
 import uuid
 from datetime import UTC, datetime
+from functools import reduce
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
@@ -15,9 +16,9 @@ class MockKubernetes(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def reset(self):
-        self.pods, self.events, self.asked = {}, [], []
+        self.pods, self.events = {}, []
         self.admit = lambda pod: None
-        """Returns a status and a message to turn a pod away."""
+        """Returns a status and a message to turn a pod away. With the status 0 the connection is dropped."""
         self.forbidden = set()
 
     def kubeconfig(self):
@@ -37,17 +38,21 @@ class MockKubernetes(ThreadingHTTPServer):
         (pod,) = self.pods.values()
         return pod
 
+    def pod_of(self, run_id):
+        (pod,) = (it for it in self.pods.values() if it["metadata"].get("labels", {}).get("run_id") == run_id)
+        return pod
+
     def warn(self, pod, reason, message):
         about = {"kind": "Pod", "name": pod["metadata"]["name"], "uid": pod["metadata"]["uid"]}
         self.events.append({"type": "Warning", "involvedObject": about, "reason": reason, "message": message})
 
     def answer(self, method, path, query, body):
         kind, _, name = path.split("/", 5)[5].partition("/")
-        self.asked.append((method, kind))
         if (method, kind) in self.forbidden:
             return 403, {"message": f"{kind} is forbidden"}
         if kind == "events":
-            return 200, {"items": self.events}
+            wanted = {tuple(term.split("=")) for term in query["fieldSelector"][0].split(",")}
+            return 200, {"items": [it for it in self.events if all(_field(it, name) == is_ for name, is_ in wanted)]}
         if method == "GET":
             wanted = {tuple(term.split("=")) for term in query["labelSelector"][0].split(",")}
             pods = [pod for pod in self.pods.values() if wanted <= pod["metadata"].get("labels", {}).items()]
@@ -61,10 +66,16 @@ class MockKubernetes(ThreadingHTTPServer):
         return 201, self.add(body)
 
 
+def _field(thing, path):
+    return reduce(dict.get, path.split("."), thing)
+
+
 class _Handler(BaseHTTPRequestHandler):
     def respond(self):
         url, sent = urlsplit(self.path), self.rfile.read(int(self.headers.get("Content-Length", 0)))
         status, answer = self.server.answer(self.command, url.path, parse_qs(url.query), json.loads(sent or "{}"))
+        if not status:
+            return
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()

@@ -3,6 +3,7 @@
 It configures Airflow for the whole process, in the home folder that tests/unit/test_executors.py makes for it.
 """
 
+import gc
 import json
 import os
 import time
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.mock_kubernetes import MockKubernetes
+from tests.support.mock_kubernetes import RUNNING, MockKubernetes, report
 
 HOME = Path.home()
 PENDING_TIMEOUT = 900
@@ -33,6 +34,7 @@ OPTIONS = {
         "hostname_callable": "socket.gethostname",
     },
     "database": {"sql_alchemy_conn": f"sqlite:///{HOME}/airflow.db"},
+    "logging": {"logging_level": "WARNING"},
     "api_auth": {"jwt_secret": "x" * 64},
     "scheduler": {"scheduler_idle_sleep_time": 0, "use_job_schedule": False, "max_tis_per_query": 32},
     "celery": {
@@ -52,7 +54,18 @@ OPTIONS = {
 }
 
 
+class Clock:
+    """Stands in for time.monotonic, so that a test can skip a wait. It crawls, so a busy machine skips none."""
+
+    def __init__(self):
+        self.real, self.skipped = time.monotonic, 0
+
+    def __call__(self):
+        return self.real() / 100 + self.skipped
+
+
 def pytest_configure():
+    time.monotonic = Clock()
     from airflow_hybrid import pod_template, settings
 
     settings.FOLDER = HOME
@@ -76,6 +89,7 @@ def _installed():
     dags = DagBag(OPTIONS["core"]["dags_folder"], bundle_path=Path(__file__).parent, bundle_name="dags-folder")
     assert not dags.import_errors
     sync_bag_to_db(dags, "dags-folder", None)
+    gc.freeze()
     server = MockKubernetes()
     (HOME / "kubeconfig").write_text(json.dumps(server.kubeconfig()))
     return server
@@ -97,10 +111,9 @@ def scheduler(kubernetes, monkeypatch):
     with create_session() as session:
         for table in ("deadline", "callback", "task_instance", "dag_run"):
             session.execute(text(f"DELETE FROM {table}"))
-    scheduler, monotonic = Scheduler(), time.monotonic
+    scheduler = Scheduler(kubernetes)
     # The courier makes its rounds when the scheduler does, so that no test waits.
     monkeypatch.setattr(Courier, "start", lambda _: None)
-    monkeypatch.setattr(time, "monotonic", lambda: monotonic() + scheduler.skipped)
     monkeypatch.setattr(log_spool, "add_note", lambda log, text: scheduler.notes.append((log, text)))
     scheduler.start()
     scheduler.take_messages()
@@ -108,8 +121,8 @@ def scheduler(kubernetes, monkeypatch):
 
 
 class Scheduler:
-    def __init__(self):
-        self.notes, self.skipped, self.job = [], 0, None
+    def __init__(self, kubernetes):
+        self.kubernetes, self.notes, self.job = kubernetes, [], None
 
     def start(self):
         """The one before it, if any, has died."""
@@ -128,7 +141,7 @@ class Scheduler:
             executor.start()
 
     def loop(self, times=1, *, after=0):
-        self.skipped += after
+        time.monotonic.skipped += after
         for _ in range(times):
             self.pods._courier.round()
             self.runner._run_scheduler_loop()
@@ -172,6 +185,13 @@ class Scheduler:
         from airflow.models import TaskInstance
 
         self.change(TaskInstance, TaskInstance.run_id == run_id, state=state)
+
+    def running_pod(self):
+        run_id = self.trigger("in_pod")
+        report(pod := self.kubernetes.pod_of(run_id), "Running", {"base": RUNNING})
+        self.set_state(run_id, "running")
+        self.loop()
+        return run_id, pod
 
     def log(self, run_id):
         return "\n".join(text for log, text in self.notes if run_id in log)

@@ -4,13 +4,14 @@
   (dict "resources" (list "secrets" "configmaps") "verbs" (list "get" "update") "resourceNames" $keys)
 }}
 {{- $launcher := list (dict "resources" (list "pods") "verbs" (list "create" "get" "list" "watch" "patch" "delete")) }}
+{{- $scheduler := append $launcher (dict "resources" (list "events") "verbs" (list "list")) }}
 {{- /* Each grant is an account, a namespace and rules. */}}
 {{- $grants := list }}
 {{- if not .Values.hosted }}
 {{- $grants = append $grants (list "keys" .Release.Namespace $keeper) }}
 {{- end }}
 {{- if .Values.tasks.enabled }}
-{{- $grants = append $grants (list "scheduler" (include "hybrid.taskNamespace" .) $launcher) }}
+{{- $grants = append $grants (list "scheduler" (include "hybrid.taskNamespace" .) $scheduler) }}
 {{- if not .Values.hosted }}
 {{- $grants = append $grants (list "keys" (include "hybrid.taskNamespace" .) $keeper) }}
 {{- end }}

@@ -13,7 +13,7 @@ from ..settings import Json
 def _list(selector: str) -> list[Json]:
     client, namespace = get_kube_client(), settings.load()["kubernetes"]["namespace"]
     pods = client.list_namespaced_pod(namespace, label_selector=selector, _request_timeout=10).items
-    return list(client.api_client.sanitize_for_serialization(pods))
+    return list(filter(pod_facts.is_ours, client.api_client.sanitize_for_serialization(pods)))
 
 
 def smallest() -> V1Pod:
@@ -23,13 +23,13 @@ def smallest() -> V1Pod:
 
 
 def phases() -> dict[str, int]:
-    return dict(Counter(pod["status"]["phase"] for pod in _list("kubernetes_executor=True")))
+    return dict(Counter(pod["status"]["phase"] for pod in _list(pod_facts.SELECTOR)))
 
 
 def explain(dag_id: str, run_id: str) -> str:
     """Why the pod of this run has not done its work."""
     for pod in _list(f"dag_id={dag_id}"):
-        if pod["metadata"]["annotations"].get("run_id") == run_id:
+        if pod_facts.annotation(pod, "run_id") == run_id:
             place = f"The pod {pod['metadata']['name']} on {pod['spec'].get('nodeName', 'no node')}"
             return f"{place} is {pod['status']['phase']}: {pod_facts.trouble(pod, with_output=True)}"
     return "Kubernetes has no pod for it now. The scheduler's own log may say more."

@@ -20,8 +20,9 @@ BY_ID = Key is not TaskInstanceKey
 ACTIVE = {"queued", "running", "restarting"}
 
 
-def key(task_id: UUID | None, coordinates: tuple[Any, ...]) -> Any:
-    return Key(task_id) if BY_ID else Key(*coordinates)
+def key(task_id: UUID | None, coordinates: tuple[Any, ...] | None) -> Any:
+    """None without what this Airflow goes by."""
+    return (task_id and Key(task_id)) if BY_ID else (coordinates and Key(*coordinates))
 
 
 def key_of(task: Any) -> Any:

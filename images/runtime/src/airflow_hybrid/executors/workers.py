@@ -8,10 +8,10 @@ from airflow.providers.celery.executors import celery_executor
 from airflow.providers.celery.executors.celery_executor_utils import ExceptionWithTraceback, send_workload_to_executor
 from airflow.providers.common.compat.sdk import AirflowTaskTimeout
 from kombu.exceptions import OperationalError
-from sqlalchemy.exc import SQLAlchemyError
 
 from ..celery_config import patient
-from . import tasks
+from . import containment, tasks
+from .containment import contained
 
 RETRY_AFTER = 3
 REVIEW_EVERY = 20
@@ -27,15 +27,23 @@ class CeleryExecutor(celery_executor.CeleryExecutor):
     def _send_workloads_to_celery(self, workloads: Sequence[Any]) -> list[Any]:
         """What gets no result here stays queued in the executor, where Airflow would fail it."""
         results: list[Any] = []
-        for workload in workloads if time.monotonic() > self._send_after else ():
-            key, arguments, result = send_workload_to_executor(workload)
-            if isinstance(result, ExceptionWithTraceback) and isinstance(
-                result.exception, OperationalError | OSError | AirflowTaskTimeout
-            ):
+        for item in workloads if time.monotonic() > self._send_after else ():
+            key, workload, *_ = item
+            try:
+                _, arguments, result = send_workload_to_executor(item)
+            except Exception as error:  # noqa: BLE001  A callback's arguments may have no form in JSON.
+                result = ExceptionWithTraceback(error, "")
+            if not isinstance(result, ExceptionWithTraceback):
+                results.append((key, arguments, result))
+            elif isinstance(result.exception, OperationalError | OSError | AirflowTaskTimeout):
                 self.log.warning("Tasks wait, because the broker gave: %r", result.exception)
                 self._send_after = time.monotonic() + RETRY_AFTER
                 break
-            results.append((key, arguments, result))
+            else:
+                with contained(f"Ending {key}"):
+                    why = f"It could not be sent to a worker: {result.exception!r}"
+                    containment.fail(self, key, workload.log_path, why)
+                    tasks.unqueue(self, key)
         return results
 
     def sync(self) -> None:
@@ -45,11 +53,12 @@ class CeleryExecutor(celery_executor.CeleryExecutor):
             if now > self._clean_after:
                 self._clean_after = now + CLEAN_EVERY
                 self.celery_app.backend.cleanup()
-        except SQLAlchemyError as error:
+        except Exception as error:  # noqa: BLE001  It is away, or a task left a result that Celery cannot decode.
             self.log.warning("The result database cannot be read: %s", error)
         if now > self._review_after:
             self._review_after = now + REVIEW_EVERY
-            self._review()
+            with contained("Looking for lost tasks"):
+                self._review()
 
     def _review(self) -> None:
         tracked = {key for key in self.workloads if isinstance(key, tasks.Key)}
