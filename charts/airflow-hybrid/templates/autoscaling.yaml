@@ -2,6 +2,7 @@
 {{- /* The bundled database has a role that can only count tasks. */}}
 {{- $key := empty $database.host | ternary "scaler" "database" }}
 {{- $password := include "hybrid.key" (list . $key) | fromJson }}
+{{- $default := dig "operators" "default_queue" "default" .Values.config | toString }}
 {{- range $set, $it := include "hybrid.sets" . | fromJson }}
 {{- if .autoscaling.enabled }}
 {{- $name := printf "worker-%s" $set }}
@@ -33,8 +34,15 @@ spec:
         sslmode: {{ or $database.tls (not $database.host) | ternary $database.scalerSslMode "disable" }}
         targetQueryValue: {{ .concurrency | int | quote }}
         # A task that names KubernetesExecutor keeps its queue, so the queue alone would count pod tasks.
+        # Callbacks go to the default queue. Airflow never ends one that was lost, so each counts for a day at most.
         query: >-
-          SELECT count(*) FROM task_instance
+          SELECT count(*)
+          {{- if has $default .queues }} + (
+          SELECT count(*) FROM callback JOIN deadline ON deadline.callback_id = callback.id
+          WHERE callback.type = 'executor' AND callback.state IN ('queued', 'running')
+          AND deadline.deadline_time > now() - interval '1 day')
+          {{- end }}
+          FROM task_instance
           WHERE state IN ('queued', 'running') AND queue IN ('{{ join "', '" .queues }}')
           AND coalesce(executor, '') NOT LIKE '%KubernetesExecutor'
 {{- end }}
