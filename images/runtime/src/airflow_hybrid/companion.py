@@ -44,13 +44,8 @@ def clear_away() -> None:
             if folder.name < f"{now - timedelta(days=1):%F}":
                 shutil.rmtree(folder)
         if days:
-            before = (now - timedelta(days=days)).isoformat()
-            options = ["--yes", "--skip-archive", "--error-on-cleanup-failure", "--batch-size=1000"]
             # A failure is in the output, and the next round tries again.
-            subprocess.run(
-                ["airflow-hybrid", "airflow", "db", "clean", f"--clean-before-timestamp={before}", *options],
-                check=False,
-            )
+            subprocess.run(["airflow-hybrid", "python", "-P", "-m", "airflow_hybrid.retention", str(days)], check=False)
         time.sleep(6 * 3600)
 
 
