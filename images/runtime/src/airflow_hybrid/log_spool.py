@@ -7,6 +7,7 @@ another stopped.
 import fcntl
 import json
 import math
+import mmap
 import os
 import sys
 import time
@@ -20,6 +21,8 @@ from .settings import SPOOL, patience
 
 INTERVAL = 2
 CHUNK_BYTES = 1 << 20
+# A slow log makes a tiny chunk every two seconds. Each block of it is sent again as one, which is what a reader takes.
+BLOCK_BYTES = 32 << 10
 
 
 class Spool:
@@ -28,21 +31,35 @@ class Spool:
         self._store = store
         self._folder = folder
 
+    def finish(self, log: Path) -> None:
+        """If the store is away, the file's time tells whoever sends it later that nothing more will come."""
+        os.utime(log, (0, 0))
+        self.send(log, finished=True)
+
     def send(self, log: Path, *, finished: bool = False) -> None:
-        """Send what the store lacks. A finished log is then removed from this host."""
+        """Send what the store lacks, and free its space. A finished log is then removed from this host."""
         progress = log.with_name(f"{log.name}.sent")
-        with log.open("rb") as file:
+        with log.open("rb", buffering=0) as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             status = os.fstat(file.fileno())
             if status.st_nlink == 0:
                 return
+            finished = finished or time.time() - status.st_mtime > self._abandoned_after
             stream, sent = _read_progress(progress, status.st_size)
-            file.seek(sent)
-            while sent < status.st_size and (data := file.read(CHUNK_BYTES)):
-                self._store.write(str(log.relative_to(self._folder)), stream, sent, data)
-                sent += len(data)
+            while sent < status.st_size:
+                start = file.seek(_start(sent, status.st_size, finished))
+                # After a crash of the host, the progress may be behind what has been freed.
+                with suppress(OSError):
+                    start = file.seek(start, os.SEEK_DATA)
+                data = file.read(CHUNK_BYTES)
+                if start + len(data) <= sent:
+                    break
+                self._store.write(str(log.relative_to(self._folder)), stream, start, data)
+                sent = start + len(data)
                 _write_progress(progress, stream, sent)
-            if finished or time.time() - status.st_mtime > self._abandoned_after:
+                if not finished:
+                    _free(log, sent - 1 - (sent - 1) % BLOCK_BYTES)
+            if finished:
                 progress.unlink(missing_ok=True)
                 log.unlink()
 
@@ -63,10 +80,23 @@ class Spool:
         return problems
 
 
+def _start(sent: int, size: int, finished: bool) -> int:
+    block = sent - sent % BLOCK_BYTES
+    completes_it = finished or size >= block + BLOCK_BYTES
+    return block if completes_it and size - sent < BLOCK_BYTES else sent
+
+
+def _free(log: Path, size: int) -> None:
+    """Makes a hole of the file's beginning, on a file system that can. Offsets stay as they are."""
+    if size := size - size % mmap.PAGESIZE:
+        with suppress(OSError, ValueError), log.open("r+b") as file, mmap.mmap(file.fileno(), size) as beginning:
+            beginning.madvise(mmap.MADV_REMOVE)
+
+
 def _read_progress(progress: Path, size: int) -> tuple[str, int]:
     with suppress(FileNotFoundError, ValueError):
         stream, sent = progress.read_text().split()
-        # The triggerer truncates a log that it opens again.
+        # The triggerer truncates a file that it opens again.
         if int(sent) <= size:
             return stream, int(sent)
     stream = new_stream()

@@ -1,22 +1,28 @@
 """The log store: a folder for each task try, of chunks that are written once.
 
 A chunk is named @STREAM-START-END. A stream is one log file on one host, and its id cannot be guessed.
-START and END are byte offsets in that file.
+START and END are byte offsets in that file. Chunks may overlap.
 """
 
 import json
 import re
 import secrets
+import ssl
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from http import HTTPStatus
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from . import settings
 from .control import Control, Refused
+from .log_cache import Cache
 
 _CHUNK = re.compile(r"@(\d+\.[0-9a-f]+)-(\d+)-(\d+)")
+# No line that log_capture.py lets through is longer. Of one that is, the beginning is shown.
+LONGEST_LINE = 4 << 20
+SHOWN_OF_A_LONGER = 64 << 10
 
 
 class Files(Protocol):
@@ -40,18 +46,22 @@ class WebDav:
                 raise
 
     def get(self, path: str) -> bytes:
-        return self._control.request("GET", f"/logs/{path}")
+        try:
+            return self._control.request("GET", f"/logs/{path}")
+        except (ConnectionError, ssl.SSLEOFError):
+            # The server closes a connection that idles, as it does while a slow client reads.
+            return self._control.request("GET", f"/logs/{path}")
 
     def names(self, folder: str) -> list[str]:
         try:
-            return [entry["name"] for entry in json.loads(self.get(folder))]
+            return list(json.loads(self.get(folder), object_hook=lambda entry: entry["name"]))
         except Refused as error:
             if error.status != HTTPStatus.NOT_FOUND:
                 raise
             return []
 
 
-def connect(login: str) -> "LogStore":
+def connect(login: str, cache: Cache | None = None) -> "LogStore":
     """As log-writer or log-reader."""
     place = settings.load().get("logs", {})
     stores: list[Files] = []
@@ -60,9 +70,8 @@ def connect(login: str) -> "LogStore":
 
         stores.append(Bucket(place["bucket"], login))
     if not stores or place.get("earlier_on_control"):
-        # A task that prints for hours has thousands of chunks to read.
         stores.append(WebDav(Control(login, url=place.get("url"), keep_open=login == "log-reader")))
-    return LogStore(*stores)
+    return LogStore(*stores, cache=cache)
 
 
 def new_stream() -> str:
@@ -74,29 +83,69 @@ def _folder(log: str) -> str:
     return re.sub(r"\.(trigger\.\d+\.log|\d+\.note)$", "", log).replace("@", "%40") + "/"
 
 
+class Chunk(NamedTuple):
+    start: int
+    end: int
+    fetch: Callable[[], bytes]
+
+
+class Stream:
+    def __init__(self, chunks: list[Chunk]) -> None:
+        self._chunks = sorted(chunks, key=lambda chunk: (chunk.start, -chunk.end))
+        self.size = max(chunk.end for chunk in chunks)
+
+    def _fewest(self, offset: int) -> Iterator[Chunk]:
+        """Of the chunks that hold the next byte, each time the one that reaches furthest."""
+        best = None
+        for chunk in self._chunks:
+            if best and chunk.start > offset:
+                yield best
+                offset, best = best.end, None
+            if chunk.end > (best.end if best else offset):
+                best, offset = chunk, max(offset, chunk.start)
+        if best:
+            yield best
+
+    def lines(self, offset: int = 0) -> Iterator[tuple[int, str]]:
+        """Each whole line from an offset on, with the offset after it. Chunks are fetched as the lines are read."""
+        unfinished = b""
+        for chunk in self._fewest(offset):
+            offset = max(offset, chunk.start)
+            *ends, beginning = chunk.fetch()[offset - chunk.start :].split(b"\n")
+            for end in ends:
+                offset += len(end) + 1
+                yield offset, _text(unfinished + end)
+                unfinished = b""
+            if len(unfinished) <= LONGEST_LINE:
+                unfinished += beginning
+            offset = chunk.end
+
+
+def _text(line: bytes) -> str:
+    if len(line) > LONGEST_LINE:
+        line = line[:SHOWN_OF_A_LONGER] + b" [The rest of this line is too long to show.]"
+    return line.decode(errors="replace")
+
+
 class LogStore:
-    def __init__(self, files: Files, *earlier: Files) -> None:
+    def __init__(self, files: Files, *earlier: Files, cache: Cache | None = None) -> None:
         """`earlier` stores are only read."""
-        self._files, self._readable = files, (*earlier, files)
+        self._files, self._readable, self._cache = files, (*earlier, files), cache
 
     def write(self, log: str, stream: str, start: int, data: bytes) -> None:
         self._files.put(f"{_folder(log)}@{stream}-{start}-{start + len(data)}", data)
 
-    def streams(self, log: str) -> list[Iterator[str]]:
-        """The lines of each stream, oldest stream first. Chunks are fetched as the lines are read."""
-        spans = defaultdict(list)
-        for store, files in enumerate(self._readable):
-            for chunk in filter(None, map(_CHUNK.fullmatch, files.names(_folder(log)))):
-                spans[chunk[1]].append((int(chunk[2]), int(chunk[3]), store, _folder(log) + chunk[0]))
-        return [self._lines(sorted(spans[stream])) for stream in sorted(spans)]
+    def open(self, log: str) -> dict[str, Stream]:
+        """By id, the oldest first."""
+        folder, chunks = _folder(log), defaultdict(list)
+        for files in self._readable:
+            for name in filter(None, map(_CHUNK.fullmatch, files.names(folder))):
+                chunks[name[1]].append(Chunk(int(name[2]), int(name[3]), partial(self._get, files, folder, name[0])))
+        return {stream: Stream(chunks[stream]) for stream in sorted(chunks)}
 
-    def _lines(self, chunks: list[tuple[int, int, int, str]]) -> Iterator[str]:
-        position, unfinished = 0, b""
-        for start, end, store, path in chunks:
-            if end <= position:
-                continue
-            # After a lost answer the same bytes come again, with more behind them.
-            unseen = self._readable[store].get(path)[max(position - start, 0) :]
-            *lines, unfinished = (unfinished + unseen).split(b"\n")
-            position = end
-            yield from (line.decode(errors="replace") for line in lines)
+    def _get(self, files: Files, folder: str, name: str) -> bytes:
+        return self._cache.get(folder + name, files.get) if self._cache else files.get(folder + name)
+
+    def streams(self, log: str) -> list[Iterator[str]]:
+        """The lines of each stream, oldest stream first."""
+        return [(line for _, line in stream.lines()) for stream in self.open(log).values()]

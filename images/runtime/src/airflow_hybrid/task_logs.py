@@ -2,25 +2,40 @@
 
 import copy
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from airflow.config_templates.airflow_local_settings import DEFAULT_LOGGING_CONFIG
-from airflow.utils.log.file_task_handler import FileTaskHandler
+from airflow.utils.log.file_task_handler import FileTaskHandler, StructuredLogMessage
+from airflow.utils.log.log_reader import TaskLogReader
 
-from . import log_folds, log_spool, log_store
+from . import log_folds, log_room, log_spool, log_store
 from .control import UNAVAILABLE
-from .settings import SPOOL
+from .log_cache import Cache
+from .log_pages import Pages
+from .settings import SPOOL, Json
+
+GOES_ON = "The log goes on. Ask again with the continuation token, or for application/x-ndjson to get all of it."
+_CACHE = Cache()
+
+
+def _source(path: str, streams: object) -> str:
+    return f"The log store: {path}" if streams else "The log store has nothing for this try."
+
+
+def _failure(error: Exception) -> str:
+    return f"The log store cannot be read: {error}"
 
 
 class RemoteLog:
-    processors = ()
+    processors = (log_room.keep_within,)
 
     def upload(self, path: str, ti: object = None) -> None:
         """Send the end of a log. Where that fails, the companion process sends it later."""
         with suppress(*UNAVAILABLE):
-            log_spool.Spool(log_store.connect("log-writer")).send(SPOOL / path, finished=True)
+            log_spool.Spool(log_store.connect("log-writer"), SPOOL).finish(SPOOL / path)
         if "AIRFLOW_IS_K8S_EXECUTOR_POD" in os.environ:
             log_spool.drain()
 
@@ -28,36 +43,52 @@ class RemoteLog:
         try:
             streams = log_store.connect("log-reader").streams(path)
         except UNAVAILABLE as error:
-            return [f"The log store cannot be read: {error}"], []
-        return [f"The log store: {path}" if streams else "The log store has nothing for this try."], streams
+            return [_failure(error)], []
+        return [_source(path, streams)], streams
 
     def read(self, path: str, ti: object = None) -> tuple[list[str], list[str]]:
         sources, streams = self.stream(path, ti)
         return sources, ["\n".join(lines) for lines in streams]
 
 
-class _NoExecutor:
-    def get_streaming_task_log(self, ti: object, try_number: int) -> tuple[list[str], list[str]]:
-        return [], []
+def _all(pages: Pages) -> Iterator[Any]:
+    try:
+        while pages.has_more:
+            yield from pages.read()
+    except UNAVAILABLE as error:
+        yield StructuredLogMessage(event=_failure(error), level="error")
 
 
 class StoreOnlyHandler(FileTaskHandler):
-    """Airflow would also ask a worker's log port and the Kubernetes API, and show each line twice."""
+    """Airflow's own reads all of a log for each answer. It also asks the worker, and shows each line twice."""
 
-    def read(self, *arguments: Any, **options: Any) -> tuple[Iterator[Any], Any]:
-        lines, metadata = super().read(*arguments, **options)
-        return log_folds.unfolded(lines), metadata
+    def _read(self, ti: Any, try_number: int, metadata: Json | None = None) -> tuple[Iterator[Any], Json]:
+        path, asked = self._render_filename(ti, try_number), metadata or {}
+        ended = ti.try_number != try_number or ti.state not in {"running", "deferred"}
+        position = asked.get("offset", {})
+        try:
+            streams = log_store.connect("log-reader", _CACHE).open(path)
+            pages = Pages(streams, position)
+            page = [] if asked.get("streamed") else pages.read()
+        except UNAVAILABLE as error:
+            failure = StructuredLogMessage(event=_failure(error), level="error")
+            return chain([failure]), {"end_of_log": ended, "offset": position}
+        about = () if position else ("::group::Log message source details", _source(path, streams), log_folds.END)
+        header = [StructuredLogMessage(event=text) for text in about]
+        if asked.get("streamed"):
+            return chain(header, log_folds.unfolded(_all(pages))), {"end_of_log": ended}
+        footer = [StructuredLogMessage(event=GOES_ON)] if pages.has_more else []
+        answer = {"end_of_log": ended and not pages.has_more, "offset": pages.position()}
+        return chain(header, log_folds.unfolded(page), footer), answer
 
-    def _read_from_logs_server(self, ti: object, worker_log_rel_path: str) -> tuple[list[str], list[str]]:
-        return [], []
 
-    def _get_executor_get_task_log(self, ti: object) -> Callable[[object, int], None]:
-        """Before Airflow 3.4."""
-        return lambda _ti, _try_number: None
+def _read_log_stream(self: Any, ti: Any, try_number: int | None, metadata: Json) -> Iterator[str]:
+    """A handler is not told whether its lines are streamed, or gathered in memory for one JSON answer."""
+    return iter(_stock_read_log_stream(self, ti, try_number, metadata | {"streamed": True}))
 
-    def _get_executor(self, ti: object) -> _NoExecutor:
-        return _NoExecutor()
 
+_stock_read_log_stream = TaskLogReader.read_log_stream
+TaskLogReader.read_log_stream = _read_log_stream
 
 REMOTE_TASK_LOG = RemoteLog()
 LOGGING_CONFIG = copy.deepcopy(DEFAULT_LOGGING_CONFIG)
