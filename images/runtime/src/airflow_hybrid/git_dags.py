@@ -1,14 +1,19 @@
 """Airflow's Git bundle, set up from airflow_git_dags. It verifies its server, and a task waits for an absent one."""
 
 import os
+import shutil
+import signal
+import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from airflow.providers.git.bundles.git import GitDagBundle
 from airflow.providers.git.hooks.git import GitHook
+from git import Git
 from git.exc import GitCommandError
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
@@ -18,9 +23,34 @@ from . import settings, timeouts
 SSH_CONFIG = "ConnectTimeout 15\nServerAliveInterval 10\n"
 HTTP_LIMITS = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "60", "GIT_TERMINAL_PROMPT": "0"}
 UNREACHABLE = (RuntimeError, GitCommandError)
+ANSWER_SECONDS = 15
+REST_FACTOR = 4
+
+# For each repository that has failed, until when it is not asked again, and why.
+resting: dict[str, tuple[float, GitCommandError]] = {}
+
+
+def _ask(url: str, environment: dict[str, str]) -> None:
+    """Git has no time limit for connecting over HTTP, and its helpers outlive it."""
+    words = ["git", "ls-remote", "--", url, "HEAD"]
+    with tempfile.TemporaryFile() as said:
+        git = subprocess.Popen(
+            words, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=said, process_group=0
+        )
+        try:
+            git.wait(ANSWER_SECONDS)
+        except subprocess.TimeoutExpired:
+            os.killpg(git.pid, signal.SIGKILL)
+            raise GitCommandError(words, git.wait(), f"No answer in {ANSWER_SECONDS} s.") from None
+        if git.returncode:
+            said.seek(0)
+            raise GitCommandError(words, git.returncode, said.read())
 
 
 class Bundle(GitDagBundle):
+    # For an absent server, when a commit is needed. The DAG processor has other work.
+    waits = True
+
     def __init__(self, *, name: str, **options: Any) -> None:
         self._given = given = settings.ours("git_dags")[name]
         super().__init__(
@@ -34,8 +64,8 @@ class Bundle(GitDagBundle):
         )
 
     def initialize(self) -> None:
-        """Only a task names a version."""
-        patience = stop_after_delay(settings.patience().longest_outage if self.version else 0)
+        """Only a task or a callback names a version."""
+        patience = stop_after_delay(settings.patience().longest_outage if self.version and self.waits else 0)
         tries = Retrying(
             stop=patience,
             wait=wait_fixed(timeouts.SHORTEST_WAIT),
@@ -43,11 +73,48 @@ class Bundle(GitDagBundle):
             reraise=True,
         )
         with self._way_to_the_server():
-            tries(super().initialize)
+            for attempt in tries:
+                with attempt:
+                    # A pod has no clone to lose, and nothing else to do.
+                    if not self.version or (self.bare_repo_path.exists() and not self._has_checked_out()):
+                        self._check_the_server()
+                    super().initialize()
 
     def refresh(self) -> None:
+        if not self.bare_repo_path.exists():
+            self.is_initialized = False
+            self.initialize()
+            return
         with self._way_to_the_server():
+            # Otherwise this is the last step of initialize.
+            if self.is_initialized:
+                self._check_the_server()
             super().refresh()
+
+    def _has_checked_out(self) -> bool:
+        """Takes the version from this host's clone, if it is there. Airflow would fetch first."""
+        with self.lock(), suppress(GitCommandError), tempfile.TemporaryDirectory(dir=self.base_dir) as folder:
+            if not self.repo_path.exists():
+                draft = Path(folder, "draft")
+                Git(folder).clone("--no-checkout", self.bare_repo_path, draft)
+                Git(draft).reset("--hard", self.version, "--")
+                shutil.rmtree(draft / ".git")
+                self.versions_dir.mkdir(parents=True, exist_ok=True)
+                draft.rename(self.repo_path)
+        return bool(self.repo_path.exists())
+
+    def _check_the_server(self) -> None:
+        """Airflow deletes its clone when a fetch fails, and tries again every few seconds however long that takes."""
+        began = time.monotonic()
+        if self.name in resting and began < resting[self.name][0]:
+            raise resting[self.name][1].with_traceback(None)
+        try:
+            with self.hook.configure_hook_env() if self.hook else nullcontext():
+                _ask(self.repo_url, dict(os.environ) | (self.hook.env if self.hook else {}))
+        except GitCommandError as error:
+            now = time.monotonic()
+            resting[self.name] = now + REST_FACTOR * (now - began), error
+            raise
 
     @contextmanager
     def _way_to_the_server(self) -> Iterator[None]:
