@@ -88,7 +88,7 @@ def outage():
 
 def parsed(bundle, *dag_ids, error=None):
     """Returns each DAG's bundle, and the import errors."""
-    dags = [DAG(dag_id) for dag_id in dag_ids]
+    dags = [DAG(dag_id, schedule=None) for dag_id in dag_ids]
     for dag in dags:
         dag.fileloc, dag.relative_fileloc = __file__, "dag.py"
     with create_session() as session:

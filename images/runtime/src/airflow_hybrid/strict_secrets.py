@@ -3,10 +3,9 @@
 These take the place of its last backend, in a task and in the API server. They raise the one error that it passes on.
 """
 
-import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial, wraps
+from functools import wraps
 from inspect import isawaitable
 from typing import Any
 
@@ -17,6 +16,7 @@ from airflow.sdk.execution_time.secrets import DEFAULT_SECRETS_SEARCH_PATH_WORKE
 from airflow.secrets import DEFAULT_SECRETS_SEARCH_PATH
 from airflow.secrets.environment_variables import EnvironmentVariablesBackend
 from airflow.secrets.metastore import MetastoreBackend
+from asgiref.sync import sync_to_async
 
 ABSENT = {ErrorType.VARIABLE_NOT_FOUND, ErrorType.CONNECTION_NOT_FOUND}
 # A backend may hold only Connections, or only Variables.
@@ -115,7 +115,7 @@ def _or_awaiting_a_later_backend(read: Callable[..., Any], later: list[Any], nam
             # The API knows a task's team from its token.
             options.pop("team_name", None)
             for backend in later:
-                other = getattr(backend, f"a{name}", None) or partial(asyncio.to_thread, getattr(backend, name))
+                other = getattr(backend, f"a{name}", None) or sync_to_async(getattr(backend, name))
                 if (found := await other(*arguments, **options)) is not None:
                     return found
             raise Unreadable(f"The secrets backend could not be read: {type(error).__name__}") from error

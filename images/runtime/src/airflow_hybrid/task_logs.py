@@ -84,7 +84,7 @@ class StoreOnlyHandler(FileTaskHandler):
 
 def _read_log_stream(self: Any, ti: Any, try_number: int | None, metadata: Json) -> Iterator[str]:
     """A handler is not told whether its lines are streamed, or gathered in memory for one JSON answer."""
-    return iter(_stock_read_log_stream(self, ti, try_number, metadata | {"streamed": True}))
+    yield from _stock_read_log_stream(self, ti, try_number, metadata | {"streamed": True})
 
 
 _stock_read_log_stream = TaskLogReader.read_log_stream
