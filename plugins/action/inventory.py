@@ -6,9 +6,11 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ..plugin_utils import credentials, inventory, own_certificate, plan
+from ..plugin_utils import credentials, inventory, options, oversights, own_certificate, plan
 from ..plugin_utils.action import Action, plain
 from ..plugin_utils.common import Json, PlanError, refuse
+from ..plugin_utils.reader import Reader
+from ..plugin_utils.sources import Sources
 from ..plugin_utils.variables import GROUPS, VARIABLES
 
 
@@ -20,8 +22,11 @@ class ActionModule(Action):
             hosts = ["localhost"]
         hostvars = self.variables["hostvars"]
         folder = (hosts and hostvars[hosts[0]].get("inventory_dir")) or self._first_source()
-        given = {host: self._read(host) for host in hosts}
+        self._sources = Sources(self._loader)
+        given = {host: self._read(host, {*VARIABLES, "ansible_host", "ansible_connection"}) for host in hosts}
         parsed = inventory.parse(groups, given, plain(folder), needs_hosts=needs_hosts)
+        overlooked = oversights.problems(parsed, groups, given, self._read) if needs_hosts else ()
+        refuse([*options.problems(parsed["cluster"]), *overlooked])
         if needs_files:
             refuse(_missing(parsed["cluster"], needs_cluster=needs_hosts))
         cluster = parsed["cluster"]
@@ -47,18 +52,22 @@ class ActionModule(Action):
         source = Path(next(iter(self.variables["ansible_inventory_sources"]), "."))
         return (source if source.is_dir() else source.parent if source.exists() else Path()).absolute()
 
-    def _read(self, host: str) -> Json:
-        """Only our own variables are rendered: another may need facts that nobody has gathered."""
+    def _read(self, host: str, names: set[str]) -> Json:
+        """Only these variables are rendered: another may need facts that nobody has gathered."""
         # Not through hostvars[host], where a template cannot itself use hostvars.
         hostvars = self.variables["hostvars"]
         variables = hostvars.raw_get(host) | {"hostvars": hostvars}
-        templar = self._templar.copy_with_new_env(available_variables=variables)
+        reader = Reader(self._templar, variables, self._sources)
         values: Json = dict.fromkeys(map(plain, variables))
-        for name in values.keys() & {*VARIABLES, "ansible_host"}:
+        problems = []
+        for name in sorted(values.keys() & names):
             try:
-                values[name] = plain(templar.template(variables[name]))
+                values[name] = reader.read(name)
             except AnsibleError as error:
-                raise PlanError(f"{host}: {name} cannot be read: {error.message}") from None
+                problems.append(f"{host}: {name} cannot be read: {error.message}")
+            except ValueError as error:
+                problems.append(f"{host}: {name} {error}")
+        refuse(problems)
         return values
 
 

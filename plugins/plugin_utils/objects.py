@@ -5,6 +5,7 @@ import re
 
 from ...images.runtime.src.airflow_hybrid.admin import PROOF
 from . import parsers as p
+from . import typed
 from .common import Json, settings
 
 KINDS = ("users", "roles", "connections", "variables", "pools")
@@ -33,7 +34,7 @@ def _uri(value: object) -> str:
 
 def _extra(value: object) -> Json:
     try:
-        return p.mapping(json.loads(value) if isinstance(value, str) else value)
+        return p.mapping(json.loads(value) if type(value) is str else typed.data(p.mapping(value)))
     except json.JSONDecodeError:
         raise ValueError("must be a mapping, or one in JSON.") from None
 
@@ -59,7 +60,7 @@ def _connection(value: object) -> object:
 
 
 def _variable(value: object) -> object:
-    return value if isinstance(value, dict | list) else p.digits_as_text(value)
+    return typed.data(value) if isinstance(value, dict | list) else p.digits_as_text(value)
 
 
 def _slots(value: object) -> int:

@@ -2,9 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from .common import settings
+from .common import Json, option_rules, settings
 
 # Airflow 2's options, each with its successor. A test holds this file against the image.
 RETIRED: dict[str, str | None] = json.loads(Path(__file__).with_name("retired_options.json").read_bytes())
@@ -26,6 +27,12 @@ def check(section: str, typed: str, value: object) -> None:
             raise ValueError(f"must not set [{section}] {option}. {advice}.")
         if (name := f"{section}.{option}") in RETIRED:
             raise ValueError(f"has [{section}] {option}, which is an option of Airflow 2. {_instead(name)}.")
+
+
+def problems(cluster: Json) -> Iterator[str]:
+    """What can be told without the image. The gate asks the image's own Airflow."""
+    for name in ("config", "control_config"):
+        yield from (f"airflow_{name}: {problem}" for problem in option_rules.problems(cluster[name]))
 
 
 def _instead(name: str) -> str:

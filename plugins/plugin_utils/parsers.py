@@ -1,6 +1,7 @@
 """From a value as someone typed it to the one form that the plan uses.
 
-A parser raises ValueError with the rest of a sentence that begins with the variable's name.
+A parser raises ValueError with the rest of a sentence that begins with the variable's name. It may be given a Typed
+in place of any number or boolean, and never returns one.
 """
 
 import base64
@@ -9,28 +10,42 @@ import ipaddress
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from . import options
-from .common import Json, settings
+from . import options, typed
+from .common import Json, option_rules, settings
+from .typed import Typed
 
 Parser = Callable[[Any], Any]
 
 
 def text(value: object) -> str:
-    if not isinstance(value, str):
+    # Whoever writes `password: no` may mean to have none.
+    if not isinstance(value, str) or isinstance(typed.read(value), bool):
         raise ValueError(f"must be text, and is {kind(value)}. Put it in quotes.")
     if "\0" in value:
         raise ValueError("must not hold a NUL character.")
-    return value
+    return str(value)
 
 
 def kind(value: object) -> str:
     kinds = {bool: "true or false", int: "a number", float: "a number", list: "a list", dict: "a mapping", str: "text"}
-    return kinds.get(type(value), "empty")
+    return kinds.get(type(typed.read(value)), "empty" if value is None else "a date") + typed.where(value)
+
+
+def _shown(value: object) -> str:
+    return f"{value}{typed.where(value)}" if isinstance(value, Typed) else json.dumps(value)
+
+
+def _decimal(value: object) -> object:
+    """YAML takes 010 for eight, and 12:30 for 750."""
+    if not isinstance(value, Typed) or type(value.read) is not int or ":" in value:
+        return value
+    return int(value) if re.fullmatch(r"[-+]?[0-9]+(_[0-9]+)*", value) else value.read
 
 
 def matching(pattern: str, wanted: str) -> Parser:
@@ -43,9 +58,10 @@ def matching(pattern: str, wanted: str) -> Parser:
 
 
 def number(least: int, most: int) -> Parser:
-    def parse(value: object) -> int:
+    def parse(given: object) -> int:
+        value = _decimal(given)
         if isinstance(value, bool) or not re.fullmatch(r"[0-9]{1,9}", str(value).strip()):
-            raise ValueError(f"must be a whole number from {least} to {most}, and is {json.dumps(value)}.")
+            raise ValueError(f"must be a whole number from {least} to {most}, and is {_shown(value)}.")
         if not least <= int(str(value)) <= most:
             raise ValueError(f"must be from {least} to {most}, and is {value}.")
         return int(str(value))
@@ -56,14 +72,14 @@ def number(least: int, most: int) -> Parser:
 def boolean(value: object) -> bool:
     word = str(value).strip().lower()
     if word not in {"true", "yes", "on", "1", "false", "no", "off", "0"}:
-        raise ValueError(f"must be true or false, and is {json.dumps(value)}.")
+        raise ValueError(f"must be true or false, and is {_shown(value)}.")
     return word in {"true", "yes", "on", "1"}
 
 
 def one_of(*choices: str) -> Parser:
     def parse(value: object) -> str:
         if (word := str(value).strip().lower()) not in choices:
-            raise ValueError(f"must be {' or '.join(choices)}, and is {json.dumps(value)}.")
+            raise ValueError(f"must be {' or '.join(choices)}, and is {_shown(value)}.")
         return word
 
     return parse
@@ -71,7 +87,8 @@ def one_of(*choices: str) -> Parser:
 
 def list_of(item: Parser, separator: str = r"[,\s]+") -> Parser:
     def parse(value: object) -> list[Any]:
-        items = [word for word in re.split(separator, value) if word.strip()] if isinstance(value, str) else value
+        is_text = isinstance(value, str) and not isinstance(typed.read(value), bool)
+        items = [word for word in re.split(separator, str(value)) if word.strip()] if is_text else value
         if not isinstance(items, list):
             raise ValueError(f"must be a list, and is {kind(value)}.")
         return sorted({within("has an item that", item, entry) for entry in items})
@@ -117,8 +134,8 @@ def named(name: Parser, entry: Parser, most: int = 5000) -> Parser:
         if len(pairs) > most:
             raise ValueError(f"takes up to {most} entries.")
         parsed = {}
-        for typed, content in pairs:
-            if (key := within("has a name that", name, digits_as_text(typed))) in parsed:
+        for given, content in pairs:
+            if (key := within("has a name that", name, digits_as_text(given))) in parsed:
                 raise ValueError(f"has {key} twice.")
             parsed[key] = within(f"has {key}, which", entry, content)
         return parsed
@@ -127,15 +144,15 @@ def named(name: Parser, entry: Parser, most: int = 5000) -> Parser:
 
 
 def digits_as_text(value: object) -> str:
-    """YAML reads NO as false and 1.10 as 1.1, and what was typed is lost by now."""
-    return text(str(value) if type(value) is int else value)
+    """For where only text can be meant. A number that is not Typed comes from JSON, or from a template's sum."""
+    return text(str(value) if type(value) is int or isinstance(value, Typed) else value)
 
 
 def as_it_is(wanted: type[list[Any] | dict[str, Any]]) -> Parser:
     def parse(value: object) -> object:
         if not isinstance(value, wanted):
             raise ValueError(f"must be {kind(wanted())}, and is {kind(value)}.")
-        return value
+        return typed.data(value, kubernetes=True)
 
     return parse
 
@@ -143,13 +160,12 @@ def as_it_is(wanted: type[list[Any] | dict[str, Any]]) -> Parser:
 def mebibytes(value: object) -> int:
     size = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?([mg])(?:i|b|ib)?", str(value).strip().lower())
     if not size or (amount := int(float(size[1]) * (1024 if size[2] == "g" else 1))) < 512:
-        raise ValueError(f"must be a size of at least 512Mi, such as 8Gi, and is {json.dumps(value)}.")
+        raise ValueError(f"must be a size of at least 512Mi, such as 8Gi, and is {_shown(value)}.")
     return amount
 
 
 def password(value: object) -> str:
-    # A Vault value made from a file or with echo ends in a line break that nobody meant.
-    word = text(value).rstrip("\r\n")
+    word = settings.as_meant(text(value))
     if not word or re.search(r"[\r\n]", word) or len(word.encode()) > 500:
         raise ValueError("must be one line of 1 to 500 bytes.")
     return word
@@ -247,30 +263,53 @@ def queues(value: object) -> list[str]:
 
 def environment(value: object) -> dict[str, str]:
     variables = {}
-    for name, content in mapping(value).items():
-        within("has a name that", matching(r"[A-Za-z_][A-Za-z0-9_]*", "letters, digits and _"), name)
+    for given, content in mapping(value).items():
+        name = within(
+            "has a name that", matching(r"[A-Za-z_][A-Za-z0-9_]*", "letters, digits and _"), _characters(given)
+        )
         variables[name] = within(f"has {name}, which", digits_as_text, content)
-        if option := re.fullmatch(r"AIRFLOW__(\w+?)__(\w+)", name):
-            options.check(option[1].lower(), option[2].lower(), content)
+        if found := re.fullmatch(r"AIRFLOW__(\w+?)__(\w+)", name):
+            options.check(section := found[1].lower(), option := found[2].lower(), content)
+            variables[name] = settings.as_text(option_rules.spelled(section, option, variables[name]))
     return variables
 
 
 def annotations(value: object) -> dict[str, str]:
     name = matching(r"([a-z0-9.-]+/)?[A-Za-z0-9][A-Za-z0-9_.-]*", "like eks.amazonaws.com/role-arn")
     return {
-        within("has a name that", name, key): within(f"has {key}, which", text, content)
+        within("has a name that", name, _characters(key)): within(f"has {key}, which", text, _characters(content))
         for key, content in mapping(value).items()
     }
+
+
+def _characters(value: object) -> object:
+    return str(value) if isinstance(value, Typed) else value
 
 
 def config(value: object) -> dict[str, Json]:
     name = matching(r"[A-Za-z0-9_][A-Za-z0-9_.-]*", "letters, digits and _ . -")
     sections: dict[str, Json] = {}
     for typed_section, given in mapping(value).items():
-        section = within("has a section that", name, typed_section).lower()
+        section = within("has a section that", name, _characters(typed_section)).lower()
         for typed_option, content in within(f"has the section {section}, which", mapping, given).items():
-            option = within(f"has an option in {section} that", name, typed_option).lower()
+            option = within(f"has an option in {section} that", name, _characters(typed_option)).lower()
             options.check(section, option, content)
-            within(f"has {section}.{option}, which", text, settings.as_text(content))
-            sections.setdefault(section, {})[option] = content
+            parse = partial(_option, section, option)
+            sections.setdefault(section, {})[option] = within(f"has {section}.{option}, which", parse, content)
     return sections
+
+
+def _option(section: str, option: str, value: object) -> object:
+    wanted = option_rules.kind(section, option)
+    if wanted in option_rules.SEPARATORS and isinstance(value, list):
+        value = [within("has an item that", digits_as_text, item) for item in value]
+    elif not isinstance(value, Typed):
+        value = typed.data(value)
+    elif wanted in {"integer", "number"}:
+        value = typed.amount(_decimal(value))
+    elif isinstance(value.read, bool) and wanted in {"boolean", None}:
+        value = value.read if wanted else typed.data(value)
+    else:
+        value = typed.data(value) if value.is_exact else str(value)
+    text(settings.as_text(value))
+    return option_rules.spelled(section, option, value)

@@ -1,10 +1,14 @@
 """What people type gives the clean result, or a message that names the cause."""
 
+import pickle
+
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import PlanError
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.typed import Typed
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.variables import VARIABLES, near_miss
 from tests.support.planning import parse
 
@@ -115,10 +119,14 @@ def test_one_slip_of_the_keys_is_caught(name, data):
     assert {near_miss(typed) for typed in {dropped, doubled, swapped, name.upper()} - {name}} == {name}
 
 
+TYPED = st.sampled_from(["010", "7", "1.10", "NO", "true", "12:30", "0x1F", "1_0", ".inf", "2024-01-02"]).map(
+    lambda word: Typed(word, yaml.safe_load(word), "hosts.yml:1")
+)
 ANYTHING = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
+    TYPED | st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
     lambda inner: (
-        st.lists(inner, max_size=3) | st.dictionaries(st.text() | st.integers() | st.just("name"), inner, max_size=3)
+        st.lists(inner, max_size=3)
+        | st.dictionaries(TYPED | st.text() | st.integers() | st.just("name"), inner, max_size=3)
     ),
     max_leaves=6,
 )
@@ -128,6 +136,8 @@ ANYTHING = st.recursive(
 @given(value=ANYTHING)
 def test_any_value_is_taken_or_refused_by_name(name, value):
     try:
-        parse(**{name: value})
+        parsed = parse(**{name: value})
     except PlanError as refusal:
         assert name in str(refusal)  # noqa: PT017
+    else:
+        assert b"Typed" not in pickle.dumps(parsed)

@@ -17,7 +17,8 @@ db1
 [airflow_broker]
 broker1
 [airflow_workers]
-worker[1:2] airflow_worker_concurrency=3
+worker1 airflow_worker_concurrency=3
+worker2 airflow_worker_concurrency=3 ansible_port=2
 [all:vars]
 ansible_host=127.0.0.1
 ansible_port=1
@@ -62,6 +63,44 @@ def plan_of(inventory, folder, *arguments):
 def test_a_bad_inventory_stops_the_run_before_any_host_is_contacted(tmp_path, text, message):
     (tmp_path / "hosts.ini").write_text(text)
     assert ansible_playbook("-i", tmp_path / "hosts.ini", "site.yml").fails(message).output.count("TASK [") == 1
+
+
+ALONE = "[airflow_control]\none\n[airflow_database]\none\n"
+SETS = "airflow_kubeconfig=hosts.ini\nairflow_kubernetes_workers={'burst': {'concurrency': 40, 'memory': '1Gi'}}\n"
+MISSPELLED = "airflow_config={'core': {'paralelism': 8}}\nairflow_control_env={'AIRFLOW__API__WORKERS': 'two'}\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "messages"),
+    [
+        (
+            GOOD.replace("=3 ansible_port=2", "=32 airflow_worker_memory=512Mi") + SETS + MISSPELLED,
+            [
+                "worker1, worker2: both workers have the address 127.0.0.1",
+                "worker2: 32 slots do not fit in 512Mi",
+                "burst: 40 slots do not fit in 1024Mi",
+                "airflow_config: [core] paralelism is not an option of this Airflow. Did you mean parallelism?",
+                "airflow_control_config: [api] workers must be a whole number",
+            ],
+        ),
+        (ALONE + "[workers]\ntwo\n", ["workers is not one of the groups, so there are no workers"]),
+    ],
+    ids=["workers and options", "group"],
+)
+def test_what_cannot_work_is_refused_with_the_reason(tmp_path, text, messages):
+    (tmp_path / "hosts.ini").write_text(text)
+    ansible_playbook("-i", tmp_path / "hosts.ini", "playbooks/plan.yml").fails(*messages)
+
+
+def test_another_systems_workers_may_share_the_inventory(tmp_path):
+    (tmp_path / "hosts.ini").write_text(ALONE + "[workers]\ntwo\n[airflow_workers]\n")
+    assert plan_of(tmp_path / "hosts.ini", tmp_path)["executors"] == ["LocalExecutor"]
+
+
+def test_small_workers_behind_two_jump_hosts_pass(tmp_path):
+    second = "=16 airflow_worker_memory=768Mi ansible_ssh_common_args='-J other'"
+    (tmp_path / "hosts.ini").write_text(GOOD.replace("=3 ansible_port=2", second))
+    assert plan_of(tmp_path / "hosts.ini", tmp_path)["limits"]["slots"] == 19
 
 
 def test_the_plan_shows_what_it_derives(tmp_path):
@@ -110,7 +149,8 @@ def test_yaml_with_child_groups_and_loose_values_gives_the_plan_of_the_ini(tmp_p
         "\ufeffall: {vars: {ansible_host: 127.0.0.1, airflow_cluster_name: db1, airflow_broker_engine: Redis}}\n"
         "airflow_control: {hosts: {control1: }}\nairflow_database: {hosts: {db1: }}\n"
         "airflow_broker: {hosts: {broker1: }}\n"
-        "airflow_workers: {children: {small: {hosts: {'worker[1:2]': }, vars: {airflow_worker_concurrency: '3'}}}}\n",
+        "airflow_workers: {children: {small: {hosts: {'worker[1:2]': }, vars: {airflow_worker_concurrency: '3'}}}}\n"
+        "other_door: {hosts: {worker2: {ansible_port: 2}}}\n",
         newline="\r\n",
     )
     assert plan_of(tmp_path / "hosts.yml", tmp_path) == plan_of(tmp_path / "hosts.ini", tmp_path)
