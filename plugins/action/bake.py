@@ -25,7 +25,11 @@ class ActionModule(Action):
         wrote = not services and self._keep()
         files, extras = (context.services(arguments["refresh"]), {}) if services else self._gather()
         result = self._find(files)
-        if not result["image"]:
+        if not result["image"] and self._task.check_mode:
+            # So that the gate has something to judge. Nothing is pushed.
+            unbuilt = {"image": f"{self._repository}@sha256:to-be-built", "changed": True}
+            result = self._build(files) if arguments.get("deployed") else result | unbuilt
+        elif not result["image"]:
             if not services:
                 self.say("Baking the image. A first bake takes a few minutes, and a change of DAGs a few seconds.")
             result = self._build(files.naming(*self._extras(extras)) if extras else files)

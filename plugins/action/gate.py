@@ -20,8 +20,6 @@ class ActionModule(Action):
         if current and current["id"] == record.release_id(image, shared) and same_executor:
             # The rollout holds its queues against today's workers.
             return {"report": current["report"]}
-        if self._task.check_mode:
-            return {"report": gate.NO_REPORT}
 
         secrets = arguments["secrets"] if current else None
         container = gate_container(image, shared, plan, secrets, task_pods.level_to_check(cluster))

@@ -1,12 +1,11 @@
-"""Choose the Airflow to bake. Where the inventory names none, what is already there decides."""
+"""The Airflow to bake where the inventory names none. What is already there decides."""
 
 from typing import Any
 
 from ..plugin_utils.action import Action
 from ..plugin_utils.common import Json, PlanError, versions
-from ..plugin_utils.context import IMAGES
+from ..plugin_utils.context import IMAGES, NEWEST
 
-NEWEST = "3.4.1"
 # Bakes that left no note in their repository all pushed this tag, and had that default.
 UNNOTED = {"tag": "services-f2841525f3a7", "version": "3.3.2"}
 
@@ -27,8 +26,6 @@ class ActionModule(Action):
                 raise PlanError(kept["msg"])
         else:
             kept = {"version": NEWEST}
-        is_named = bool(named or cluster["lock_file"])
-        if not (is_named or cluster["image"]) and kept["version"] != NEWEST:
+        if not (named or cluster["lock_file"] or cluster["image"]) and kept["version"] != NEWEST:
             self.say(f'Airflow stays at {kept["version"]}. To upgrade, set airflow_version: "{NEWEST}".')
-        chosen = {"version": named or kept["version"], "version_named": is_named}
-        return {"changed": kept.get("changed", False), "chosen": chosen}
+        return {"changed": kept.get("changed", False), "default": kept["version"]}

@@ -17,13 +17,18 @@ from pathlib import Path
 
 from ..module_utils.container import CONTAINER, Container, fill, on_host
 from ..module_utils.docker import LOGINS, Docker
-from ..module_utils.host import Host, tail
+from ..module_utils.host import Host, Json, tail
 
 WRITES = {"prepare", "prove", "hold", "resume", "rotate-fernet-key"}
 
 
-def runs(host: Host, image: str) -> bool:
-    return any(it.variables()["IMAGE"] == image for it in on_host(host, "scheduler"))
+def only_reads(host: Host, command: str, given: Json) -> bool:
+    """Whether it can be run in check mode."""
+    if command == "gate":
+        return bool(Docker(host).inspect("image", given["image"]))
+    if command == "sync":
+        return any(it.variables()["IMAGE"] == given["image"] for it in on_host(host, "scheduler"))
+    return command == "status"
 
 
 def main() -> None:
@@ -36,7 +41,7 @@ def main() -> None:
         }
     )
     command, given = host.params["command"], host.params["container"]
-    if host.check_mode and not (command == "status" or (command == "sync" and runs(host, given["image"]))):
+    if host.check_mode and not only_reads(host, command, given):
         host.finish(changed=command in WRITES)
     pulled = bool(host.params["logins"]) and Docker(host).pull(given["image"])
     # With only the registry to try, the image may be of a release that lacks this command.

@@ -35,16 +35,8 @@ from pathlib import Path
 from ..module_utils.docker import LABEL, LOGINS, Docker
 from ..module_utils.host import Host, tail
 
-NOT_FOUND = re.compile(r"manifest unknown|not found|name unknown|repository does not exist", re.IGNORECASE)
 # Where a stage keeps what it added.
 LOCKS = {"packages": "added.lock", "extra": "extra.lock"}
-
-
-def in_registry(docker: Docker, tag: str) -> bool:
-    code, _, error = docker.remote("pull", "--quiet", tag)
-    if code and not NOT_FOUND.search(error):
-        docker.host.fail(f"The registry cannot be asked for {tag}: {tail(error)}")
-    return not code
 
 
 def proxy_variables(host: Host) -> dict[str, str]:
@@ -71,7 +63,7 @@ def bootstrap(host: Host) -> str:
 def build(docker: Docker, stages: dict[str, str]) -> list[str]:
     """`stages` has each stage's full tag, in the order of building. Returns those that had to be built."""
     host, names = docker.host, list(stages)
-    have = next((name for name in reversed(names[:-1]) if in_registry(docker, stages[name])), None)
+    have = next((name for name in reversed(names[:-1]) if docker.in_registry(stages[name])), None)
     missing = names[names.index(have) + 1 :] if have else names
     # The last stage needs no installer, so it needs no base.
     base = stages[have] if have and len(missing) == 1 else host.params["base"] or bootstrap(host)
@@ -91,7 +83,7 @@ def resolve(docker: Docker, airflow: str) -> str:
         "BASE": host.params["base"] or bootstrap(host),
         "REQUESTS": " ".join(host.params["resolve"]),
         "ATTEMPT": uuid.uuid4().hex,
-    } | ({"AIRFLOW": airflow} if in_registry(docker, airflow) else {})
+    } | ({"AIRFLOW": airflow} if docker.in_registry(airflow) else {})
     options = [f"--build-arg={name}={value}" for name, value in arguments.items()]
     with tempfile.TemporaryDirectory() as folder:
         target = ("--target=resolved", f"--output=type=local,dest={folder}")
@@ -159,14 +151,13 @@ def main() -> None:
     if host.params["context"]:
         locks = {stage: read(host, stages[stage], LOCKS[stage]) for stage in build(docker, stages) if stage in LOCKS}
         host.finish(changed=True, image=tags[-1], tags=tags, built=True, locks=locks, findings=findings(host, tags[-1]))
-    if in_registry(docker, tags[-1]):
+    if docker.in_registry(tags[-1]):
         if (found := (docker.inspect("image", tags[-1]) or {})["Architecture"]) != architecture:
             host.fail(f"{tags[-1]} is for {found}, and this machine for {architecture}. Give each its own repository.")
         host.finish(
             changed=False, image=docker.digest(tags[-1]), tags=tags, built=False, findings=findings(host, tags[-1])
         )
-    unbuilt = f"{host.params['repository']}@sha256:to-be-built" if host.check_mode else None
-    host.finish(changed=host.check_mode, image=unbuilt, tags=tags, built=False)
+    host.finish(changed=False, image=None, tags=tags, built=False)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from . import brokers, task_pods
 from .common import Json, fingerprint, settings
 from .inventory import merged, with_options
 from .plan import Plan, queue_images
-from .record import Worker
+from .record import PodSide, Worker
 from .task_pods import HELM_RELEASE
 
 CONTROL_SECRETS = ("database", "fernet", "jwt", "session")
@@ -25,6 +25,7 @@ def gate_container(image: str, shared: Json, plan: Plan | None, kept: Json | Non
     content = {
         "executors": [*executors, settings.KUBERNETES],
         "env": shared["env"],
+        "options": merged(shared["config"], shared["control_config"]),
         "image": image,
         "kubernetes": task_pods.in_settings(shared, "gate", "gate") | {"security": level},
     }
@@ -48,9 +49,17 @@ class Containers:
     def task(self) -> Container:
         return self._container({}, "log-writer")
 
-    def task_secret(self) -> str:
-        """Named by content, so a pod of the old scheduler keeps the old settings."""
-        return f"{HELM_RELEASE}-settings-{fingerprint(self.task()['files'])}"
+    def pod_side(self, report: Json) -> PodSide:
+        """The Secret is named by its content, so a pod of the old scheduler keeps the old settings."""
+        files = self.task()["files"]
+        namespace, secret = (
+            (self.plan["kubernetes"] or {})["namespace"],
+            f"{HELM_RELEASE}-settings-{fingerprint(files)}",
+        )
+        kubernetes = task_pods.in_settings(self.shared, namespace, secret)
+        return PodSide(
+            image=self.image, extra_images=report.get("extra_images", {}), kubernetes=kubernetes, files=files
+        )
 
     def worker(self, name: str, worker: Worker, **more: object) -> tuple[str, Container]:
         """The generation, and its container."""
@@ -72,7 +81,7 @@ class Containers:
         generation = fingerprint(container(""))[:8]
         return generation, container(generation)
 
-    def control(self) -> dict[str, Container]:
+    def control(self, pod_sides: list[PodSide]) -> dict[str, Container]:
         """Each limit goes only to the component that applies it, so that scaling restarts no more than it must."""
         limits = self.plan["limits"]
         pool = {"database": {"sql_alchemy_pool_size": limits["sql_alchemy_pool_size"]}}
@@ -85,9 +94,10 @@ class Containers:
         if settings.CELERY in self.plan["executors"]:
             scheduler["celery"] = self._celery()
             secrets += ["broker", "results"]
-        if kubernetes := self.plan["kubernetes"]:
-            scheduler["image"] = self.image
-            scheduler["kubernetes"] = task_pods.in_settings(self.shared, kubernetes["namespace"], self.task_secret())
+        for side in pod_sides[:1]:
+            scheduler |= {"image": side["image"], "kubernetes": side["kubernetes"]}
+        for side in pod_sides[1:]:
+            scheduler["earlier"] = {name: value for name, value in side.items() if name != "files"}
         folders = self.shared["control_config"].get("hybrid", {}).get("control_mounts")
         mounts = {"mounts": folders} if folders else {}
         if settings.LOCAL in self.plan["executors"]:

@@ -15,6 +15,9 @@ from .common import Json, fingerprint, refuse
 from .wishes import Wish
 
 IMAGES = Path(__file__).resolve().parents[2] / "images"
+NEWEST = "3.4.1"
+# Users' repositories hold this tag, and a newer chart must find it there. So it does not follow the files' content.
+SERVICES_TAG = "services-f2841525f3a7"
 MOST_BYTES = 1 << 30
 RELEASE = "code/release.json"
 FINDINGS = "code/extra-providers.json"
@@ -71,8 +74,9 @@ def gather(cluster: Json, folder: str = ".") -> tuple[Context, dict[str, Context
         inputs = fingerprint(inputs, _contents(files), shared.id if stage == "packages" else None)
         tags[stage] = f"{stage}-{inputs}-ARCHITECTURE"
     stages["packages"] |= shared.files
-    release = fingerprint(inputs, _contents(code), {name: wish.id for name, wish in more.items()})
-    code[RELEASE] = _json({"id": release, "extra_images": dict.fromkeys(more)})
+    named = bool(cluster["version"] or cluster["lock_file"])
+    release = fingerprint(inputs, _contents(code), {name: wish.id for name, wish in more.items()}, named)
+    code[RELEASE] = _json({"id": release, "version_named": named, "extra_images": dict.fromkeys(more)})
 
     extras = {}
     for name, wish in more.items():
@@ -88,14 +92,15 @@ def _json(content: Json) -> bytes:
 
 
 def services(refresh: str = "") -> Context:
-    """The chart's second image. The chart knows its tag, which therefore follows only this project's own files."""
+    """The chart's second image. The chart knows its tag."""
     files = _tree(IMAGES / "services", ".") | {"dpkg.cfg": IMAGES / "dpkg.cfg"}
-    tag = "-".join(["services", fingerprint(_contents(files)), *[fingerprint(refresh)] * bool(refresh)])
+    tag = "-".join([SERVICES_TAG, *[fingerprint(refresh)] * bool(refresh)])
     return Context({"services": files}, {"services": tag})
 
 
 def _lock(cluster: Json) -> Path:
-    lock = Path(cluster["lock_file"] or IMAGES / f"locks/{cluster['version']}.txt")
+    version = cluster["version"] or cluster.get("default_version", NEWEST)
+    lock = Path(cluster["lock_file"] or IMAGES / f"locks/{version}.txt")
     if not lock.exists():
         known = ", ".join(sorted(file.stem for file in lock.parent.iterdir()))
         refuse([f"airflow_version {lock.stem} has no lock. There are {known}; docs/upgrades.md says how to make one."])

@@ -19,6 +19,8 @@ def problems(report: Json, plan: Plan | None) -> Iterator[str]:
             fix = error["fix"]
         elif error["file"] == "airflow_preload":
             fix = "Name a module of an installed package, and add that package to airflow_requirements."
+        elif error["file"] == "airflow_requirements":
+            fix = ""
         elif error["airflow_2"]:
             fix = f"This is Airflow 2 spelling. Port it with: {PORT} {error['file']}"
         yield f"{_place(error['file'], error['line'])}: {error['cause']}\n  {fix}".rstrip()

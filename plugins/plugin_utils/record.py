@@ -35,6 +35,16 @@ class Release(TypedDict):
     deployed: Json
 
 
+class PodSide(TypedDict):
+    """What the task pods of a release are made from."""
+
+    image: str
+    extra_images: dict[str, str]
+    kubernetes: Json
+    files: dict[str, str]
+    """Those of the Secret that `kubernetes` names."""
+
+
 class Record(TypedDict):
     format: int
     name: str | None
@@ -47,6 +57,8 @@ class Record(TypedDict):
     """The further control hosts that may run components."""
     current: Release | None
     previous: Release | None
+    pod_sides: list[PodSide]
+    """That of the scheduler which serves, then the one before it."""
     history: list[Json]
     """The image and tags of recent releases, and of older ones that still run."""
     rolled_back: list[str]
@@ -71,7 +83,7 @@ def load(stored: Json | None) -> Record:
     check_format("record.json", stored, FORMAT)
     empty = Record(
         format=FORMAT, name=None, url=None, database=None, wiring=None, current=None, previous=None, history=[],
-        rolled_back=[], commits={}, prepared={}, proved=None, executors=[], scheduler=None, workers={}, sets={},
+        pod_sides=[], rolled_back=[], commits={}, prepared={}, proved=None, executors=[], scheduler=None, workers={}, sets={},
         local_slots=0, restoring=False, encrypted_with=None, broker_engine="redis", peers=[], objects=False,
     )  # fmt: skip
     return cast("Record", {**empty, **(stored or {})})

@@ -8,7 +8,7 @@ from . import gate, task_pods
 from .common import Json, fingerprint, roster, settings, timeouts
 from .containers import Container, Containers
 from .plan import Plan
-from .record import Record, Release, Worker, image_of
+from .record import PodSide, Record, Release, Worker, image_of
 from .task_pods import HELM_RELEASE
 
 KEPT_RELEASES = 5
@@ -75,7 +75,8 @@ def set_name(name: str) -> str:
 def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], purpose: Purpose) -> Rollout:
     record, current = cluster.record, cluster.record["current"]
     containers = Containers(plan, release["image"], release["shared"], cluster.kept)
-    control = containers.control()
+    pod_sides = _pod_sides(containers, release, record) if plan["kubernetes"] else []
+    control = containers.control(pod_sides)
 
     def worker(name: str, spec: Worker, **more: object) -> tuple[str, Container]:
         return replace(containers, image=image_of(spec, release)).worker(name, spec, **more)
@@ -89,7 +90,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
 
     is_new = current is None or current["id"] != release["id"]
     previous = current if is_new else record["previous"]
-    chart = _chart(plan, containers, previous, sets, logins) if plan["kubernetes"] else None
+    chart = _chart(plan, containers, pod_sides, sets, logins) if plan["kubernetes"] else None
     after: Json = {
         name: {"serve": None, "standby": [generation]} if name in drained else {"serve": generation, "standby": []}
         for name, generation in generations.items()
@@ -127,6 +128,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         "broker_engine": plan["broker_engine"],
         "current": release,
         "previous": previous,
+        "pod_sides": pod_sides,
         "history": history,
         "proved": None if purpose == "undo" else proof,
         "executors": plan["executors"],
@@ -141,6 +143,10 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
     removed = gate.removed_tasks(current["report"], release["report"]) if current else {}
     stops_local = settings.LOCAL in record["executors"] and record["scheduler"] != done["scheduler"]
     reencrypt = len(cluster.kept["fernet_keys"]) > 1 and record["encrypted_with"] != fernet
+    # The earlier pods must still find the API where it was, and in their own version.
+    keeps_pods = (
+        pod_sides[1:] and pod_sides != record["pod_sides"] and record["wiring"] == wiring(plan) and not migrates
+    )
     return Rollout(
         release=release["id"],
         control=control,
@@ -163,7 +169,8 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         at_risk={"removed": removed, "local": stops_local} if (removed or stops_local) and not upgrades else None,
         parse_first=current is None or migrates,
         dags=sorted(release["report"]["dags"]),
-        roster_before={"format": 1, "workers": _with_standby(cluster.published, generations)},
+        roster_before={"format": 1, "workers": _with_standby(cluster.published, generations)}
+        | ({"pods": "earlier"} if keeps_pods else {}),
         roster_after={"format": 1, "workers": after},
         unproved=record["proved"] != proof,
         probe=bool(chart) and (not current or record["wiring"] != wiring(plan) or _pod(current) != _pod(release)),
@@ -176,6 +183,16 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         record_after=done,
         keep_images=[kept["image"] for kept in (release, previous) if kept],
     )
+
+
+def _pod_sides(containers: Containers, release: Release, record: Record) -> list[PodSide]:
+    """This release's, and the one that serves until it is proved."""
+    new, known = containers.pod_side(release["report"]), record["pod_sides"]
+    if not known and (current := record["current"]) and settings.KUBERNETES in record["executors"]:
+        # An older record has no such list.
+        plan: Plan = containers.plan | {"url": str(record["url"]), "task_ca": None}
+        known = [Containers(plan, current["image"], current["shared"], containers.kept).pod_side(current["report"])]
+    return known if known[:1] == [new] else [new, *known[:1]]
 
 
 def _pod(release: Release) -> object:
@@ -214,15 +231,10 @@ def _targets(plan: Plan, after: Json, published: Json) -> list[Json]:
 def _chart(
     plan: Plan,
     containers: Containers,
-    previous: Release | None,
+    pod_sides: list[PodSide],
     sets: dict[str, tuple[str, Container]],
     logins: list[Json],
 ) -> Json:
-    releases = [containers, *([replace(containers, shared=previous["shared"])] if previous else [])]
-    # A pod that was made just before a rotation is still to mount its Secret.
-    for old in containers.kept.get("retired", [])[-1:]:
-        passwords = containers.kept["passwords"] | {"log-writer": old["log-writer"]}
-        releases.append(replace(containers, kept=containers.kept | {"passwords": passwords}))
     return {
         "registryLogins": [login for login in logins if "helper" not in login],
         "serviceAccounts": dict.fromkeys(("task", "worker"), plan["task_annotations"]),
@@ -237,7 +249,7 @@ def _chart(
         "podOperator": {"namespace": plan["operator_namespace"] or "", "createNamespace": False},
         "hosted": {
             "cluster": containers.kept["cluster"],
-            "taskSettings": {release.task_secret(): release.task()["files"] for release in releases},
+            "taskSettings": {side["kubernetes"]["secret"]: side["files"] for side in pod_sides},
             "workers": {
                 name: {
                     "generation": generation,

@@ -3,7 +3,7 @@
 import pytest
 
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import context
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import timeouts, versions
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import fingerprint, timeouts, versions
 
 OLD, NEW = "airflow 3.3.2, fab 3.12.0", "airflow 3.4.1, fab 3.12.1"
 
@@ -25,6 +25,12 @@ def test_a_database_moves_only_forward_and_only_when_told(wanted, present, named
 
 def test_a_new_cluster_gets_the_newest_lock():
     assert not any(versions.is_older(context.NEWEST, lock.stem) for lock in (context.IMAGES / "locks").iterdir())
+
+
+def test_the_services_image_is_still_what_its_tag_promises():
+    """Other content needs another tag, which no user's repository has until the next bake. Say so in the changelog."""
+    files = context.services().stages["services"]
+    assert fingerprint({name: file.read_text() for name, file in files.items()}) == "51d53590c262"
 
 
 @pytest.mark.parametrize("interval", [1, 5, 60])

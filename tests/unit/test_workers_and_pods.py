@@ -107,3 +107,24 @@ def test_a_pod_with_its_own_account_and_shared_memory_can_still_pull_and_start()
     assert (spec["serviceAccountName"], spec["imagePullSecrets"]) == ("analyst", [{"name": "airflow-pull"}])
     assert [it["name"] for it in spec["containers"][0]["volumeMounts"] if it["mountPath"] == "/dev/shm"] == ["shm"]
     assert [(it["name"], it["restartPolicy"]) for it in spec["initContainers"]] == [("proxy", "Always")]
+
+
+def test_pod_tasks_stay_on_the_serving_release_until_the_new_one_is_proved():
+    paper, asked = Paper(), parse(airflow_kubeconfig="k")
+    first = read(paper.deploy(asked)["control"]["scheduler"])
+    second = paper.deploy(asked, "b")
+    earlier = read(second["control"]["scheduler"])["earlier"]
+    assert (earlier["image"], earlier["kubernetes"]) == (first["image"], first["kubernetes"])
+    assert (second["roster_before"]["pods"], "pods" in second["roster_after"]) == ("earlier", False)
+    again = paper.deploy(asked, "b")
+    assert (again["control"], "pods" in again["roster_before"]) == (second["control"], False)
+
+
+@pytest.mark.parametrize(
+    "change", [{"airflow_url": "https://airflow.example.com"}, {"airflow_log_bucket": "https://s3.example.com/logs"}]
+)
+def test_the_running_schedulers_pods_keep_their_secret_through_any_change(change):
+    paper = Paper()
+    secret = read(paper.deploy(parse(airflow_kubeconfig="k"))["control"]["scheduler"])["kubernetes"]["secret"]
+    kept = paper.deploy(parse(airflow_kubeconfig="k", **change))["chart"]["hosted"]["taskSettings"]
+    assert (secret in kept, len(kept)) == (True, 2)

@@ -9,9 +9,10 @@
 
 - name: Find or build the image
   airflow_hybrid.cluster.bake:
-    cluster: "{{ plan_input.inventory.cluster | combine(image_version.chosen) }}"
+    cluster: "{{ plan_input.inventory.cluster | combine({'default_version': image_version.default}) }}"
     repository: "{{ image_repository }}"
     image: "{{ image_ready }}"
+    deployed: "{{ image_record.current | default(none) is not none }}"
     logins: "{{ image_logins }}"
   register: image_baked
 
@@ -28,5 +29,5 @@
   airflow_hybrid.cluster.push:
     tags: "{{ image_baked.tags }}"
     logins: "{{ image_logins }}"
-  when: image_baked.built
+  when: image_baked.built and not ansible_check_mode
   register: image_pushed

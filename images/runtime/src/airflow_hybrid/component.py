@@ -1,6 +1,7 @@
 """Runs an Airflow component or a pod's task, with what we add to it. Takes its kind, then its arguments."""
 
 import sys
+from importlib import import_module
 
 from . import health, settings, speed, task_process
 
@@ -16,9 +17,14 @@ def _report_heartbeats() -> None:
 def main() -> None:
     component = sys.argv.pop(1)
     local = component == "scheduler" and settings.LOCAL in settings.load()["executors"]
+    runs_tasks = local or component in {"worker", "pod"}
     speed.install(settings.load()["config"], "local" if local else component)
-    if local or component in {"worker", "pod"}:
+    if runs_tasks or component == "triggerer":
+        import_module("airflow_hybrid.log_capture").install()
+    if runs_tasks:
         task_process.install()
+    if component == "dag-processor":
+        import_module("airflow_hybrid.dag_processor").install()
     if component in {"scheduler", "triggerer", "dag-processor"}:
         _report_heartbeats()
     if component == "pod":

@@ -59,7 +59,7 @@ def completed(spec: Json, settings: Json) -> Json:
     spec = deepcopy(spec)
     spec["securityContext"] = shared = IDENTITY | _with_root_allowed(spec.get("securityContext") or {})
     for container in (*spec.get("initContainers", []), *spec["containers"]):
-        container.setdefault("image", settings["image"])
+        container.setdefault("image", spec["containers"][0]["image"])
         context = _with_root_allowed(container.get("securityContext") or {})
         capabilities = context.get("capabilities") or {}
         if (shared | context)["runAsNonRoot"] and not context.get("privileged"):

@@ -31,7 +31,7 @@ def task_policy(task: Any) -> None:
 
 def _check_image(task: Any, extra: str) -> None:
     try:
-        release.check_extra_image(extra)
+        release.check_extra_image(extra, release.load()["extra_images"])
     except ValueError as error:
         _refuse(task, f"cannot run. {error}")
     if KUBERNETES in (task.executor or ""):
@@ -81,7 +81,9 @@ def pod_mutation_hook(pod: Any) -> None:
         return
     said = pod.metadata.annotations or {}
     if extra := _extra_images.get((said.get("dag_id", ""), said.get("task_id", ""))):
-        pod.spec.containers[0].image = release.extra_image(extra, settings.load()["image"])
+        pod.spec.containers[0].image = release.extra_image(
+            extra, settings.load()["image"], release.load()["extra_images"]
+        )
     spec = pod_template.completed(PodGenerator.serialize_pod(pod)["spec"], settings.load())
     # Kubernetes refuses a pod that requests more than the namespace's default limit.
     for container in (*spec.get("initContainers", []), *spec["containers"]):

@@ -17,15 +17,15 @@ def load() -> Json:
     return dict(json.loads(FILE.read_bytes()))
 
 
-def check_extra_image(name: object) -> None:
-    if name not in (known := list(load()["extra_images"])):
+def check_extra_image(name: object, digests: Json) -> None:
+    if name not in (known := list(digests)):
         raise ValueError(f'There is no extra image "{name}". airflow_extra_images has: {", ".join(known) or "none"}.')
 
 
-def extra_image(name: str, shared_image: str) -> str:
+def extra_image(name: str, shared_image: str, digests: Json) -> str:
     """It is in the same repository."""
-    check_extra_image(name)
-    return f"{shared_image.partition('@')[0]}@{load()['extra_images'][name]}"
+    check_extra_image(name, digests)
+    return f"{shared_image.partition('@')[0]}@{digests[name]}"
 
 
 def lacking(name: str, queue: str) -> str:

@@ -1,6 +1,8 @@
 """The roster: control's list of which generation of each worker may take work.
 
 {"format": 1, "workers": {"worker1": {"serve": "3fa85f64", "standby": ["9c1185a5"]}}}
+
+While a release is being proved it also has "pods": "earlier", and task pods are made from the release before it.
 """
 
 from enum import StrEnum

@@ -12,6 +12,7 @@ from typing import Any
 
 from .. import database, release, settings, speed
 from ..settings import DAGS, KUBERNETES, POD_QUEUE, Json
+from . import providers
 
 # These say nothing about the file: before a first deploy, no Variable or Connection exists.
 NOT_STORED = re.compile(r"VARIABLE_NOT_FOUND|Variable .* does not exist|The conn_id .* isn't defined")
@@ -40,7 +41,7 @@ def run() -> Json:
     dags = {name: {"file": _relative(dag.fileloc), "tasks": sorted(dag.task_ids)} for name, dag in bag.dags.items()}
     report: Json = {
         "schema": database.schema(),
-        "version_named": release.load().get("version_named", False),
+        "version_named": release.load()["version_named"],
         "extra_images": release.load()["extra_images"],
         "dags": dags,
         "queues": {},
@@ -51,7 +52,9 @@ def run() -> Json:
             {"file": f"plugins/{Path(file).name}", "line": None, "cause": cause, "airflow_2": False}
             for file, cause in plugins_manager.get_import_errors().items()
         ]
-        + unloadable,
+        + unloadable
+        + providers.errors()
+        + [{"file": "airflow_config", "line": None, "cause": cause, "fix": ""} for cause in _option_problems()],
         "unparsed": [],
     }
     for file, trace in bag.import_errors.items():
@@ -74,6 +77,12 @@ def _unstorable(dag: Any) -> list[Json]:
         cause = f'The DAG "{dag.dag_id}" cannot be stored: {error}'
         return [{"file": _relative(dag.fileloc), "line": None, "cause": cause, "airflow_2": False}]
     return []
+
+
+def _option_problems() -> list[str]:
+    from . import options
+
+    return options.problems(settings.load()["options"])
 
 
 def _import_error(module: str) -> str:

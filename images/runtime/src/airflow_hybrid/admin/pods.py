@@ -1,5 +1,6 @@
 """What Kubernetes says about the task pods."""
 
+import json
 from collections import Counter
 
 from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
@@ -26,10 +27,17 @@ def phases() -> dict[str, int]:
     return dict(Counter(pod["status"]["phase"] for pod in _list(pod_facts.SELECTOR)))
 
 
+def any_of_this_release() -> bool:
+    """Whether one runs on its image and with its settings."""
+    marks = settings.load()["image"], f'"{settings.load()["kubernetes"]["secret"]}"'
+    running = (json.dumps(pod["spec"]) for pod in _list(pod_facts.SELECTOR) if pod["status"]["phase"] == "Running")
+    return any(all(mark in spec for mark in marks) for spec in running)
+
+
 def explain(dag_id: str, run_id: str) -> str:
     """Why the pod of this run has not done its work."""
     for pod in _list(f"dag_id={dag_id}"):
         if pod_facts.annotation(pod, "run_id") == run_id:
             place = f"The pod {pod['metadata']['name']} on {pod['spec'].get('nodeName', 'no node')}"
             return f"{place} is {pod['status']['phase']}: {pod_facts.trouble(pod, with_output=True)}"
-    return "Kubernetes has no pod for it now. The scheduler's own log may say more."
+    return "Kubernetes has no pod for it now. Earlier pods may fill the quota. The scheduler's own log may say more."

@@ -61,6 +61,11 @@ def _is_full(target: Target) -> bool:
     """Running tasks are proof enough, and may take hours to free a slot."""
     if not target.slots:
         return False
+    if target.pod:
+        from . import pods
+
+        if not pods.any_of_this_release():
+            return False
     here = TaskInstance.executor == KUBERNETES if target.pod else TaskInstance.hostname.like(target.hostnames)
     with create_session() as session:
         running = select(func.count()).where(TaskInstance.state == "running", TaskInstance.dag_id != PROOF, here)

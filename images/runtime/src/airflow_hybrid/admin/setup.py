@@ -5,6 +5,7 @@ import hashlib
 from .. import database, health, release, settings, versions
 from ..limits import limits
 from ..settings import Json
+from . import options
 from . import upgrade as upgrading
 
 LOCK = 0x48594252
@@ -12,6 +13,8 @@ LOCK = 0x48594252
 
 def run(*, scaler: str, objects: Json, dump: bool = False) -> Json:
     """`scaler` is the role that may count waiting tasks, if there is one. The bundled database can `dump` itself."""
+    if problems := options.problems(settings.load()["config"]):
+        return {"problems": problems}
     health.await_services(settings.load())
     upgrade = settings.load()["upgrade"]
     with database.metadata() as connection:
@@ -19,7 +22,7 @@ def run(*, scaler: str, objects: Json, dump: bool = False) -> Json:
         if not database.has_its_key(connection):
             return {"problems": [database.WRONG_KEY]}
         done, schema = database.notes(connection), database.schema()
-        if refusal := versions.refusal(schema, done.get("schema"), named=release.load().get("version_named", False)):
+        if refusal := versions.refusal(schema, done.get("schema"), named=release.load()["version_named"]):
             return {"problems": [refusal]}
         migrates = done.get("schema") != schema
         if migrates and "schema" in done:

@@ -8,12 +8,14 @@ from airflow.executors.workloads import ExecuteTask
 from airflow.providers.cncf.kubernetes.kubernetes_helper_functions import add_unique_suffix, create_unique_id
 from airflow.providers.cncf.kubernetes.pod_generator import PodGenerator, workload_to_command_args
 
-from .. import release, settings
+from .. import release
+from ..pod_template import pod_template
 from ..settings import Json
 from . import pod_facts
+from .serving import Serving
 
 
-def build(workload: Any, options: Any, scheduler: str, client: Any) -> Json:
+def build(workload: Any, options: Any, scheduler: str, client: Any, serving: Serving) -> Json:
     if isinstance(workload, ExecuteTask):
         place, own = workload.ti.key._asdict(), workload.ti.executor_config or {}
         identity = {pod_facts.ID_ANNOTATION: str(workload.ti.id)}
@@ -22,6 +24,11 @@ def build(workload: Any, options: Any, scheduler: str, client: Any) -> Json:
     else:
         place, own = {"dag_id": workload.callback.data["dag_id"], "task_id": "deadline-callback", "try_number": 1}, {}
         identity = {pod_facts.CALLBACK_ANNOTATION: workload.callback.id}
+    side = serving.release_for(place["dag_id"])
+    if file := own.get("pod_template_file"):
+        template = PodGenerator.deserialize_model_file(file)
+    else:
+        template = PodGenerator.deserialize_model_dict(pod_template(side))
     pod = PodGenerator.construct_pod(
         **place,
         pod_id=(name := create_unique_id(place["dag_id"], place["task_id"])),
@@ -31,11 +38,11 @@ def build(workload: Any, options: Any, scheduler: str, client: Any) -> Json:
         date=None,
         args=workload_to_command_args(workload),
         pod_override_object=PodGenerator.from_obj(own),
-        base_worker_pod=PodGenerator.deserialize_model_file(own.get("pod_template_file") or options.pod_template_file),
+        base_worker_pod=template,
         with_mutation_hook=True,
     )
     if extra := own.get("extra_image"):
-        pod.spec.containers[0].image = release.extra_image(extra, settings.load()["image"])
+        pod.spec.containers[0].image = release.extra_image(extra, side["image"], side["extra_images"])
     # A pod that the census could not find would be made again and again.
     if pod.metadata.namespace != options.kube_namespace:
         raise ValueError(f"Task pods run in the namespace {options.kube_namespace}, and no other.")

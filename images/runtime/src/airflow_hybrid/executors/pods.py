@@ -20,6 +20,7 @@ from . import callbacks, containment, pod_builder, pod_facts, tasks
 from .containment import contained, explain
 from .courier import Census, Courier, Order
 from .launch import Launch
+from .serving import Serving
 from .waits import Wait, Waits
 
 MOST_REJECTIONS = 12
@@ -37,6 +38,7 @@ class KubernetesExecutor(BaseExecutor):
 
     def start(self) -> None:
         self._options = KubeConfig()
+        self._serving = Serving()
         self._launches: dict[Any, Launch] = {}
         self._adopted: set[UUID] = set()
         self._rejections: Counter[Any] = Counter()
@@ -68,13 +70,14 @@ class KubernetesExecutor(BaseExecutor):
 
     def _launch(self, key: Any, workload: Any) -> None:
         try:
-            order = Order(pod_builder.build(workload, self._options, str(self.job_id), self._courier.client))
+            pod = pod_builder.build(workload, self._options, str(self.job_id), self._courier.client, self._serving)
+            order = Order(pod)
         except Exception as error:  # noqa: BLE001  It comes from the user's pod_override or policy.
             self._fail(key, workload.log_path, f"The pod could not be built: {error.__cause__ or error}")
             return
         if (rejections := self._rejections[key]) > 1:
             order.due = time.monotonic() + REJECTION_PAUSE * (rejections - 1)
-        self._courier.to_create[name := order.pod["metadata"]["name"]] = order
+        self._courier.to_create[name := pod["metadata"]["name"]] = order
         self._follow(key, Launch(name, workload.log_path))
 
     def _follow(self, key: Any, launch: Launch) -> None:
