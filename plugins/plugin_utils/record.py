@@ -83,8 +83,9 @@ def load(stored: Json | None) -> Record:
     check_format("record.json", stored, FORMAT)
     empty = Record(
         format=FORMAT, name=None, url=None, database=None, wiring=None, current=None, previous=None, history=[],
-        pod_sides=[], rolled_back=[], commits={}, prepared={}, proved=None, executors=[], scheduler=None, workers={}, sets={},
+        rolled_back=[], commits={}, prepared={}, proved=None, executors=[], scheduler=None, workers={}, sets={},
         local_slots=0, restoring=False, encrypted_with=None, broker_engine="redis", peers=[], objects=False,
+        pod_sides=[],
     )  # fmt: skip
     return cast("Record", {**empty, **(stored or {})})
 
