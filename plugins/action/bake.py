@@ -1,5 +1,6 @@
 """Bring the image for these inputs to a host's Docker. The files are sent only when it must be built."""
 
+import base64
 import json
 import tempfile
 from pathlib import Path
@@ -51,7 +52,8 @@ class ActionModule(Action):
             if stale := next((it for it in images.values() if it.wishes[-1].stale), None):
                 wish = stale.wishes[-1]
                 self.say(f"Resolving the packages of {wish.title}, for {file}.")
-                lock = self._build(stale, resolve=["/user", "/extra"][: len(stale.wishes)])["lock"]
+                result = self._build(stale, resolve=["/user", "/extra"][: len(stale.wishes)])
+                lock = base64.b64decode(result["lock"]).decode()
                 parts[wish.title] = kept.Part.sealed(lock, wish.inputs)
                 self._tell(wish.title, lock)
             elif parts == before:

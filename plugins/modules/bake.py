@@ -24,6 +24,7 @@ options:
   findings: {description: Also return the faults of the image's providers., type: bool, default: false}
 """
 
+import base64
 import hashlib
 import json
 import re
@@ -96,7 +97,8 @@ def resolve(docker: Docker, airflow: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         target = ("--target=resolved", f"--output=type=local,dest={folder}")
         run_build(docker, "The packages could not be resolved", *options, *target)
-        return Path(folder, "added.lock").read_text()
+        # Ansible would blank any word of the text that happens to be a password.
+        return base64.b64encode(Path(folder, "added.lock").read_bytes()).decode()
 
 
 def run_build(docker: Docker, failure: str, *more: str) -> None:
