@@ -19,7 +19,7 @@ with DAG("sixteen_pods", schedule=None):
     BashOperator.partial(task_id="task", **POD).expand(cwd=["/"] * 16)
 
 for place, executor in {"in_pod": "KubernetesExecutor", "on_worker": None}.items():
-    callback = SyncCallback("builtins.dict", executor=executor)
+    callback = SyncCallback("builtins.dict", {"text": "$(HOME) $$"}, executor=executor)
     late = DeadlineAlert(reference=DeadlineReference.DAGRUN_QUEUED_AT, interval=timedelta(0), callback=callback)
     with DAG(f"deadline_{place}", schedule=None, deadline=late):
         BashOperator(task_id="task", bash_command="true", queue="elsewhere")

@@ -47,7 +47,8 @@ else:
     def test_a_callback_runs_in_a_pod(scheduler, kubernetes, code, phase, state, restart):
         miss(scheduler, "in_pod")
         pod = kubernetes.only_pod()
-        assert json.loads(pod["spec"]["containers"][0]["args"][-1])["callback"]["data"]["path"] == "builtins.dict"
+        workload = pod["spec"]["containers"][0]["args"][-1]
+        assert ("$" in workload, json.loads(workload)["callback"]["data"]["kwargs"]["text"]) == (False, "$(HOME) $$")
         report(pod, "Running", {"base": RUNNING})
         scheduler.loop()
         if restart:

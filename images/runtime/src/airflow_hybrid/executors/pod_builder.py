@@ -29,7 +29,8 @@ def build(workload: Any, options: Any, scheduler: str, client: Any) -> Json:
         scheduler_job_id=scheduler,
         kube_image=options.kube_image,
         date=None,
-        args=workload_to_command_args(workload),
+        # Kubernetes expands $(NAME) and $$ in arguments, and a callback's JSON holds its run's conf.
+        args=[word.replace("$", r"\u0024") for word in workload_to_command_args(workload)],
         pod_override_object=PodGenerator.from_obj(own),
         base_worker_pod=PodGenerator.deserialize_model_file(own.get("pod_template_file") or options.pod_template_file),
         with_mutation_hook=True,
