@@ -45,7 +45,7 @@ def _secret(value: object) -> str:
 
 _CONNECTION_FIELDS = p.fields(
     {
-        "conn_type": p.matching(r"[\w-]+", "a type such as postgres"),
+        "conn_type": p.matching(r"[A-Za-z0-9_-]+", "a type such as postgres"),
         **dict.fromkeys(("host", "schema", "login", "description"), p.digits_as_text),
         "password": _secret,
         "port": p.number(1, 65535),
