@@ -17,6 +17,11 @@ VARIABLES_HEAD = """# Variables
 A variable marked *host* may differ by host or group. Set the others once, for `all`.
 A relative path starts at the folder of the inventory that names the control host.
 A near miss of one of these names stops the run. Other names, such as `airflow_team`, are yours.
+
+Text is kept as typed, so `012345` and `1.10` need no quotes, and `010` as a number is ten. Inside JSON, or in a
+template that computes with it, a value that may mean two things (`NO`, `0123`, `1.10`) is refused with its file and
+line. A vaulted single line loses its last line break, and several lines keep it. Options are checked against Airflow's
+own list, and a list works for a comma-separated one. Give your own options a section of your own.
 """
 ALERTS_HEAD = """# Alerts
 

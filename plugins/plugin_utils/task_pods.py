@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ...images.runtime.src.airflow_hybrid import pod_security, pod_template
 from . import parsers as p
+from . import typed
 from .common import Json
 
 HELM_RELEASE = "airflow"
@@ -55,7 +56,7 @@ def _amount(value: object) -> float:
 
 
 def _quantity(value: object) -> str:
-    _amount(word := str(value).strip())
+    _amount(word := str(typed.amount(value)).strip())
     return word
 
 

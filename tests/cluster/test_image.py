@@ -60,9 +60,6 @@ def test_bytecode_is_compiled(inside):
 def test_the_private_methods_that_we_override_are_as_we_know_them(image):
     program = """
 import inspect
-from airflow.utils.log.file_task_handler import FileTaskHandler as H
-for name in ("_read_from_logs_server", "_get_executor_get_task_log"):
-    print(name, list(inspect.signature(getattr(H, name)).parameters), f"self.{name}(" in inspect.getsource(H._read))
 from airflow.providers.celery.executors.celery_executor import CeleryExecutor as C
 name = "_send_workloads_to_celery"
 print(name, list(inspect.signature(getattr(C, name)).parameters), inspect.getsource(C).count(f"self.{name}("))
@@ -70,9 +67,7 @@ from aiomysql import Connection as M
 name = "_request_authentication"
 print(name, list(inspect.signature(getattr(M, name)).parameters), f"self.{name}(" in inspect.getsource(M._connect))
 """
-    assert as_scheduler(image, program).splitlines()[-4:] == [
-        "_read_from_logs_server ['self', 'ti', 'worker_log_rel_path'] True",
-        "_get_executor_get_task_log ['self', 'ti'] True",
+    assert as_scheduler(image, program).splitlines()[-2:] == [
         "_send_workloads_to_celery ['self', 'workload_tuples_to_send'] 1",
         "_request_authentication ['self'] True",
     ]
@@ -124,7 +119,9 @@ for owner, words in [
 from airflow_hybrid.speed import one_api_version
 one_api_version.install("api-server")
 from airflow.api_fastapi.execution_api.app import create_task_execution_api_app
-print(len(create_task_execution_api_app().versions.versions))
+app = create_task_execution_api_app()
+app._cadwyn_initialize()
+print(len(app.versions.versions))
 """
     assert as_scheduler(image, program).splitlines()[-1] == "1"
 

@@ -33,7 +33,8 @@ def test_a_rotation_fails_no_task_even_on_a_draining_worker(team, stored, work, 
 
 def test_a_retention_prunes_old_history_and_logs_and_no_more(team, stored, airflow):
     old = airflow.run("hybrid_routing")
-    data.sql(f"UPDATE dag_run SET start_date = now() - interval '40 days' WHERE run_id = '{old.id}'")
+    then = "now() - interval '40 days'"
+    data.sql(f"UPDATE dag_run SET start_date = {then}, end_date = {then} WHERE run_id = '{old.id}'")
     control, folder = hosts.host("control1"), f"/var/lib/airflow-hybrid/logs/dag_id=hybrid_routing/run_id={old.id}"
     control.check_output("find %s -exec touch --date='40 days ago' {} +", folder)
     control.check_output("systemctl start systemd-tmpfiles-clean")

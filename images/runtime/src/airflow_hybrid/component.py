@@ -19,7 +19,7 @@ def main() -> None:
     local = component == "scheduler" and settings.LOCAL in settings.load()["executors"]
     runs_tasks = local or component in {"worker", "pod"}
     speed.install(settings.load()["config"], "local" if local else component)
-    if runs_tasks or component == "triggerer":
+    if runs_tasks or component in {"triggerer", "dag-processor"}:
         import_module("airflow_hybrid.log_capture").install()
     if runs_tasks:
         task_process.install()

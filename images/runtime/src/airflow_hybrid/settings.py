@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
-from . import timeouts, versions
+from . import option_rules, timeouts, versions
 from .limits import limits
 
 Json = dict[str, Any]
@@ -122,7 +122,8 @@ def environment(settings: Json, secret: Secret = read_secret) -> dict[str, str]:
     variables: dict[str, str] = {"AIRFLOW_CONFIG": str(CODE / "airflow.cfg"), **settings["env"]}
     for layer in layers:
         for section, options in layer.items():
-            variables |= {variable_name(section, key): as_text(value) for key, value in options.items()}
+            for key, value in options.items():
+                variables[variable_name(section, key)] = as_text(option_rules.spelled(section, key, value))
     return variables
 
 
@@ -144,7 +145,8 @@ def _defaults() -> Options:
             # The default asks DNS, and hosts need none.
             "hostname_callable": "socket.gethostname",
         },
-        "api": {"client_use_public_certs": False},
+        # Airflow holds that many lines of a log, whatever their length.
+        "api": {"client_use_public_certs": False, "log_stream_buffer_size": 50},
         "fab": {"cookie_secure": True, "config_file": CODE / "webserver_config.py"},
         "logging": {"colored_console_log": False, "dag_processor_child_process_log_directory": PARSE_LOGS},
         # The tasks of a scheduler that was killed wait this long for the next one to take them over.

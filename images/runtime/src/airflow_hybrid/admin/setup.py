@@ -9,6 +9,11 @@ from . import options
 from . import upgrade as upgrading
 
 LOCK = 0x48594252
+SCALER_READS = {
+    "task_instance": "state, queue, executor",
+    "callback": "id, type, state",
+    "deadline": "callback_id, deadline_time",
+}
 
 
 def run(*, scaler: str, objects: Json, dump: bool = False) -> Json:
@@ -36,8 +41,8 @@ def run(*, scaler: str, objects: Json, dump: bool = False) -> Json:
         held, resizes = "held" in done, done.get("pool_slots") != str(pool)
         parts = {"admin": done.get("admin") != admin, "pool_slots": pool if resizes and not held else None}
         _prepare(parts | {"schema": migrates})
-        if scaler:
-            connection.execute(f"GRANT SELECT (state, queue, executor) ON task_instance TO {scaler}")
+        for table, columns in SCALER_READS.items() if scaler else ():
+            connection.execute(f"GRANT SELECT ({columns}) ON {table} TO {scaler}")
         # A pool that the values name would get its slots back, and so objects wait for the end of a hold.
         problems = [] if held else _sync(objects, done)
         # The schema is last: it is what the components wait for.
