@@ -15,6 +15,8 @@ TOOLS = [
     *("libffi-dev", "libkrb5-dev", "libldap-dev", "libmariadb-dev", "libpq-dev", "libsasl2-dev", "libssl-dev"),
     "unixodbc-dev",
 ]
+# Published wheels, such as pyodbc's and LightGBM's, leave these to the system.
+UNBUNDLED = {"libodbc.so.2": "libodbc2", "libgomp.so.1": "libgomp1"}
 
 
 def install(wanted: Iterable[str]) -> bool:
@@ -29,19 +31,17 @@ def install(wanted: Iterable[str]) -> bool:
 
 
 def libraries(site: Path) -> list[str]:
-    """The packages whose libraries the code here is linked to. A published wheel brings its own."""
-    compiled = [
-        str(file.locate())
-        for found in distributions(path=[str(site)])
-        if re.search(r"^Tag: .*-linux_", found.read_text("WHEEL") or "", re.MULTILINE)
-        for file in found.files or []
-        if ".so" in file.suffixes
-    ]
-    linked = {
-        os.path.realpath(path) for file in compiled for path in re.findall(r"=> (/\S+)", _run("ldd", file).stdout)
-    }
+    """The packages whose libraries the code here is linked to."""
+    wanted, linked = set(), set()
+    for found in distributions(path=[str(site)]):
+        files = [str(file.locate()) for file in found.files or [] if ".so" in file.suffixes]
+        said = _run("ldd", *files).stdout if files else ""
+        wanted |= {package for library, package in UNBUNDLED.items() if f"\t{library} => " in said}
+        # A published wheel has another tag, and brings the rest of its libraries.
+        if re.search(r"^Tag: .*-linux_", found.read_text("WHEEL") or "", re.MULTILINE):
+            linked |= {os.path.realpath(path) for path in re.findall(r"=> (/\S+)", said)}
     owners = _run("dpkg-query", "--search", *sorted(linked)).stdout if linked else ""
-    return sorted(set(re.findall(r"^([a-z0-9][a-z0-9+.-]+)[:,]", owners, re.MULTILINE)))
+    return sorted(wanted | set(re.findall(r"^([a-z0-9][a-z0-9+.-]+)[:,]", owners, re.MULTILINE)))
 
 
 def _run(*command: str) -> subprocess.CompletedProcess[str]:
