@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import cache
 from typing import Any, Literal
 
-from . import brokers, external, git_dags, mounts, objects, sign_on, task_pods
+from . import brokers, external, git_dags, mounts, objects, requirements, sign_on, task_pods
 from . import parsers as p
 from .common import speed, timeouts
 
@@ -22,7 +22,7 @@ class Variable:
 
 _SET = {"replicas": p.number(0, 1000), "queues": p.queues, "concurrency": p.number(1, 1024), "memory": p.mebibytes}
 _SET |= {"image": p.label, "env": p.environment, "resources": task_pods.given_resources, "pod": task_pods.worker_pod}
-_EXTRA_IMAGE = {"requirements": p.requirements, "system_packages": p.debian_packages}
+_EXTRA_IMAGE = {"requirements": requirements.lines, "system_packages": p.debian_packages}
 _REPOSITORY = r"[a-z0-9][a-z0-9.-]*(:[0-9]+)?(/[a-z0-9][a-z0-9._-]*)+"
 DAY = 24 * 3600
 _seconds = p.number(0, 7 * DAY)
@@ -113,8 +113,8 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "dags_dir": Variable(p.text, None, "The folder of DAGs.", path="folder"),
         "plugins_dir": Variable(p.text, None, "The folder of plugins.", path="folder"),
         "local_settings_file": Variable(p.text, None, "Your `airflow_local_settings.py`. See [Policies](routing.md#your-own-policies).", path="file"),
-        "requirements": Variable(p.requirements, [], "More Python packages."),
-        "requirements_file": Variable(p.text, None, "More Python packages, as one pip requirements file.", path="file"),
+        "requirements": Variable(requirements.lines, [], "More Python packages."),
+        "requirements_file": Variable(p.text, None, "More Python packages, as a pip requirements file.", path="file"),
         "requirements_lock": Variable(p.text, None, "A file for your repository that [keeps the resolved packages](image.md#keeping-the-versions). A bake writes it.", path="any"),
         "wheels_dir": Variable(p.text, None, "A folder of wheels. All are installed.", path="folder"),
         "package_overrides": Variable(p.requirements, [], "Replacements for packages in Airflow's lock, for a security fix."),

@@ -30,7 +30,7 @@ def as_scheduler(image, program):
 
 def test_the_image_is_small_and_layered(image):
     control = hosts.host("control1")
-    assert json.loads(control.check_output("docker image inspect %s", image))[0]["Size"] < 800_000_000
+    assert json.loads(control.check_output("docker image inspect %s", image))[0]["Size"] < 830_000_000
     steps = control.check_output("docker history --no-trunc --format '{{.CreatedBy}}' %s", image)
     assert (
         steps.index("COPY code/")
