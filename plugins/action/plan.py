@@ -46,6 +46,8 @@ class ActionModule(Action):
             refuse(["Nothing is deployed yet. Run site.yml for all hosts."])
         elif purpose != "undo" and recorded["wiring"] != rollout.wiring(made):
             refuse(["The inventory changes an address or the executors. That takes site.yml, for all hosts."])
+        if purpose == "undo" and recorded["reached_by"]:
+            made, kept = plan.as_it_was(made, kept, recorded["reached_by"])
         if new_engine := brokers.is_replaced(recorded, made["broker_engine"]):
             refuse(guards.new_engine(inventory, facts, purpose))
         if made["kubernetes"] and not keep_workers:

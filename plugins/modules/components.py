@@ -33,6 +33,12 @@ def started_at(component: Container) -> float | None:
     return datetime.fromisoformat(running["State"]["StartedAt"]).timestamp() if running else None
 
 
+def is_local(scheduler: Container) -> bool:
+    """Whether it runs, and runs tasks itself."""
+    file = scheduler.folder / "files/settings.json"
+    return bool(scheduler.running()) and "LocalExecutor" in json.loads(file.read_bytes())["executors"]
+
+
 def remove(host: Host, components: list[Container]) -> bool:
     for component in () if host.check_mode else components:
         host.run("systemctl", "disable", "--now", component.unit.name)
@@ -55,6 +61,7 @@ def main() -> None:
         host.finish(changed=remove(host, [it for it in components if it.folder.exists()]))
     host.params["containers"]["scheduler"]["files"] |= host.params["scheduler_files"]
     changed, stale = False, []
+    runs_tasks = "scheduler" in host.params["names"] and is_local(Container(host, "scheduler"))
     for component in components:
         wanted = host.params["containers"][component.name]
         plan = hashlib.sha256(json.dumps([wanted, UNIT.read_text()], sort_keys=True).encode()).hexdigest()
@@ -64,6 +71,9 @@ def main() -> None:
         if not running or running["Config"]["Labels"].get("airflow-hybrid.plan") != plan:
             stale.append(component)
     if not host.check_mode:
+        if runs_tasks and any(it.name == "scheduler" for it in stale):
+            # It lets its tasks end first, for which systemd would give it only a minute.
+            host.attempt("docker", "stop", "-t", "-1", "airflow-scheduler")
         if stale:
             host.run("systemctl", "restart", *(component.unit.name for component in stale))
         for component in components:

@@ -117,6 +117,20 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
     )
 
 
+def reached_by(plan: Plan, kept: Json) -> Json:
+    """What an undo puts back besides the release. The data's own place cannot be undone, and so is left out."""
+    names = ("url", "path", "ports", "services_ca", "task_ca")
+    keys = {name: key for name, key in kept["passwords"].items() if name.endswith("-key")}
+    return {"plan": {name: dict(plan)[name] for name in names}, "logs": plan["external"].get("logs"), "keys": keys}
+
+
+def as_it_was(plan: Plan, kept: Json, was: Json) -> tuple[Plan, Json]:
+    services = {name: it for name, it in (plan["external"] | {"logs": was["logs"]}).items() if it}
+    earlier = {**plan, **was["plan"], "external": services}
+    earlier["ports"] = plan["ports"] | {"web": was["plan"]["ports"]["web"]}
+    return cast("Plan", earlier), kept | {"passwords": kept["passwords"] | was["keys"]}
+
+
 def offline(inventory: Inventory) -> Plan | None:
     """The plan without contacting a host. An inventory that is only for baking has none."""
     if not (inventory["groups"]["control"] and inventory["backups"]):

@@ -52,6 +52,8 @@ class Record(TypedDict):
     database: str | None
     """Where the data is: a host of the inventory, or HOST/DATABASE."""
     wiring: str | None
+    reached_by: Json | None
+    """The parts of the plan, and the keys, that say where the API and the logs are and whom tasks trust."""
     broker_engine: str
     peers: list[str]
     """The further control hosts that may run components."""
@@ -85,7 +87,7 @@ def load(stored: Json | None) -> Record:
         format=FORMAT, name=None, url=None, database=None, wiring=None, current=None, previous=None, history=[],
         rolled_back=[], commits={}, prepared={}, proved=None, executors=[], scheduler=None, workers={}, sets={},
         local_slots=0, restoring=False, encrypted_with=None, broker_engine="redis", peers=[], objects=False,
-        pod_sides=[],
+        pod_sides=[], reached_by=None,
     )  # fmt: skip
     return cast("Record", {**empty, **(stored or {})})
 

@@ -7,7 +7,7 @@ from typing import Literal, TypedDict
 from . import gate, task_pods
 from .common import Json, fingerprint, roster, settings, timeouts
 from .containers import Container, Containers
-from .plan import Plan
+from .plan import Plan, reached_by
 from .record import PodSide, Record, Release, Worker, image_of
 from .task_pods import HELM_RELEASE
 
@@ -124,6 +124,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         "encrypted_with": fernet,
         "url": plan["url"],
         "wiring": wiring(plan),
+        "reached_by": reached_by(plan, cluster.kept),
         "peers": sorted(plan["peers"]),
         "broker_engine": plan["broker_engine"],
         "current": release,
@@ -147,6 +148,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
     keeps_pods = (
         pod_sides[1:] and pod_sides != record["pod_sides"] and record["wiring"] == wiring(plan) and not migrates
     )
+    moves = record["reached_by"] not in (None, done["reached_by"])
     return Rollout(
         release=release["id"],
         control=control,
@@ -176,7 +178,9 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         probe=bool(chart) and (not current or record["wiring"] != wiring(plan) or _pod(current) != _pod(release)),
         sync=("late" if upgrades or reencrypt else "early") if syncs and before["objects"] else None,
         targets=_targets(plan, after, cluster.published),
-        can_undo=current is not None and is_new and current["report"]["schema"] in {None, prepared["schema"]},
+        can_undo=current is not None
+        and (is_new or moves)
+        and current["report"]["schema"] in {None, prepared["schema"]},
         record_holding=holding if upgrades else None,
         reencrypt=reencrypt,
         record_before=before,

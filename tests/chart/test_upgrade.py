@@ -1,5 +1,7 @@
 """Upgrades, uninstalls and restores lose no task and no data."""
 
+import time
+
 import pytest
 
 from tests.support import chart
@@ -138,3 +140,20 @@ def test_only_a_named_version_migrates_and_no_running_task_is_lost(another, imag
 
 def unready(release, component):
     return [name for name, pod in release.pods(component).items() if not pod.status.container_statuses[0].ready]
+
+
+@pytest.mark.long
+def test_a_replaced_scheduler_finishes_its_local_tasks(another, markers):
+    release = another("local", workers={"enabled": False}, triggerer={"replicas": 0})
+    release.with_values("install", "--wait").succeeds()
+    with release.forwarded() as airflow:
+        markers.wait(held := airflow.trigger("held"), 2)
+        (old,) = release.pods("scheduler")
+        release.values["scheduler"] = {"localSlots": 5}
+        release.with_values("upgrade", "--wait").succeeds()
+        # Past the time after which the next scheduler takes a silent one's tasks, and Kubernetes' former minute.
+        time.sleep(70)
+        assert airflow.run("in_sequence").task("t1").hostname != old
+        assert list(release.pods("scheduler", leaving=True)) == [old]
+        markers.each_ran_once(held)
+    eventually(lambda: not release.pods("scheduler", leaving=True), "the old scheduler to leave")

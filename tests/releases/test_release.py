@@ -173,3 +173,11 @@ def test_a_release_waits_for_tasks_on_the_local_executor(draft, airflow, markers
     check()
     markers.each_ran_once(run)
     draft.deploy().succeeds()
+
+
+def test_a_failed_release_puts_the_address_back(team, airflow):
+    before = hosts.kept("record")
+    moved = f"https://{hosts.CONTROL_ADDRESS}/elsewhere"
+    team.deploy(airflow_url=moved, airflow_proof_timeout=0).fails("The release failed, and the previous one is back")
+    assert hosts.kept("record")["url"] == before["url"]
+    airflow.run("hybrid_routing")

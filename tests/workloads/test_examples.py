@@ -30,9 +30,28 @@ NOT_RUN = {
     "example_retry_policy": OUTSIDE,
     "tutorial_objectstorage": OUTSIDE,
     "example_hitl_operator": PERSON,
+    "example_hitl_conditional_branch": PERSON,
+    "example_hitl_request_input": PERSON,
+    "example_asset_sensor": "It waits for events that no example makes.",
+    "example_sensors": "One of its sensors defers for an hour, and two need a /tmp that all tasks share.",
+    "child_dag": "example_external_task starts it.",
 }
+# It gives another example's asset a second name, so whichever Airflow reads later fails.
+IGNORED = "example_inlet_event_extra.py"
+CONF = {"example_params_ui_tutorial": {"required_field": "typed by a person"}}
 # For each DAG in which a task fails: words from that task's log, and why that is expected.
-FAILS = {}
+NO_INDEX = "No matching distribution found", "Its virtualenv needs a package index."
+FAILS = {
+    "example_branch_operator": NO_INDEX,
+    "example_branch_python_operator_decorator": NO_INDEX,
+    "example_python_decorator": NO_INDEX,
+    "example_python_operator": NO_INDEX,
+    "tutorial_taskflow_api_virtualenv": NO_INDEX,
+    "example_failed_dag": ("This is a test exception", "It is meant to."),
+    "example_external_task_marker_child": ("Task group parent_dag_task_group_id", "Its parent has no such group."),
+    "example_passing_params_via_test_command": ("no attribute 'foo'", "It is for `airflow tasks test`, with params."),
+    "example_kubernetes_executor": ("/foo/volume_mount_test.txt", "It never asks for a pod, and so has no volume."),
+}
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +60,7 @@ def examples(lab_engine, tmp_path_factory):
     shutil.rmtree(team.dags)
     for name, folder in FOLDERS.items():
         shutil.copytree(AIRFLOW / folder, team.dags / name, ignore=shutil.ignore_patterns("__pycache__", "plugins"))
+    (team.dags / ".airflowignore").write_text(IGNORED)
     (team.folder / "plugins").mkdir()
     (team.folder / "plugins/examples.py").write_text(PLUGINS)
     (team.folder / "policies.py").write_text(POLICY)
@@ -71,9 +91,11 @@ def test_each_example_succeeds_or_fails_for_its_known_reason(examples, airflow, 
 
     runs, moment = {}, {"logical_date": datetime.now(UTC).isoformat()}
     with cluster.recording() as pods:
-        for dag in sorted(dags - set(NOT_RUN)):
+        for dag in dags:
             airflow.call("PATCH", f"/dags/{dag}", {"is_paused": False})
-            runs[dag] = Run(airflow, dag, airflow.call("POST", f"/dags/{dag}/dagRuns", moment)["dag_run_id"])
+        for dag in sorted(dags - set(NOT_RUN)):
+            answer = airflow.call("POST", f"/dags/{dag}/dagRuns", moment | {"conf": CONF.get(dag, {})})
+            runs[dag] = Run(airflow, dag, answer["dag_run_id"])
         waiting = dict(runs)
 
         def have_ended():
@@ -81,7 +103,7 @@ def test_each_example_succeeds_or_fails_for_its_known_reason(examples, airflow, 
                 del waiting[dag]
             return not waiting
 
-        eventually(have_ended, f"every run to end: {waiting.keys()}", 900)
+        eventually(have_ended, "every run to end", 900)
 
     failed = {dag: [task for task in run.tasks() if task.state == "failed"] for dag, run in runs.items()}
     logs = {dag: [str(task.printed_lines()) for task in tasks] for dag, tasks in failed.items() if tasks}

@@ -45,7 +45,9 @@ spec:
   {{- end }}
   template:
     {{- include "hybrid.pod" $it | nindent 4 }}
-      terminationGracePeriodSeconds: 60
+      {{- /* A scheduler that runs tasks itself takes no more when it is replaced, and finishes them. */}}
+      {{- $local := and (eq $name "scheduler") (empty (include "hybrid.sets" $ | fromJson)) }}
+      terminationGracePeriodSeconds: {{ ternary $v.timeouts.longestTask 60 $local | int }}
       containers:
         - {{- include "hybrid.container" $it | nindent 10 }}
           {{- if $api }}

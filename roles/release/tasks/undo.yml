@@ -13,6 +13,11 @@
   no_log: true
   register: plan_site  # noqa: var-naming[no-role-prefix]
 
+- name: Serve the address as it was
+  ansible.builtin.include_role:
+    name: airflow_hybrid.cluster.gateway
+  when: inventory_hostname == release_control
+
 - name: Work out the steps back
   ansible.builtin.import_tasks: steps.yml
 

@@ -36,6 +36,7 @@ CELERY, KUBERNETES, LOCAL = "CeleryExecutor", "KubernetesExecutor", "LocalExecut
 _EXECUTORS = {
     CELERY: f"{CELERY}:airflow_hybrid.executors.workers.{CELERY}",
     KUBERNETES: f"{KUBERNETES}:airflow_hybrid.executors.pods.{KUBERNETES}",
+    LOCAL: f"{LOCAL}:airflow_hybrid.executors.local.{LOCAL}",
 }
 
 # PgBouncer hands each transaction another server connection, which knows no statement prepared before.
@@ -191,7 +192,7 @@ def _wiring(settings: Json) -> Options:
         "core": {
             "dags_folder": DAGS,
             "plugins_folder": CODE / "plugins",
-            "executor": ",".join(_EXECUTORS.get(name, name) for name in settings["executors"]),
+            "executor": ",".join(_EXECUTORS[name] for name in settings["executors"]),
             "execution_api_server_url": f"{settings['control']}{prefix}/execution/",
         },
         # Before Airflow 3.3, tasks find the CA in ssl_cert. The API server gets its own value as an argument.
