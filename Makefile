@@ -43,7 +43,7 @@ check: tools
 	mypy
 	ansible-lint
 	helm lint --strict charts/airflow-hybrid --values tests/unit/chart-values.yaml
-	pytest tests/unit
+	pytest --numprocesses=auto --dist=loadfile tests/unit
 
 test: check
 	rm -f .venv/molecule.log

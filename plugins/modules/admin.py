@@ -61,7 +61,9 @@ def main() -> None:
             data=json.dumps(host.params["arguments"]),
         )
     if code:
-        host.fail(f"The command {command} failed in the image:\n{tail(log)}")
+        # Where a time limit ended it, the place that it had reached comes first.
+        stuck = "".join(log.rpartition("Timeout (")[1:]).splitlines()[:12] if "Timeout (" in log else []
+        host.fail(f"The command {command} failed in the image:\n" + ("\n".join(stuck) or tail(log)))
     said = json.loads(answer) if words[0] == "admin" else {}
     if problems := said.get("problems"):
         host.fail("\n".join(problems))

@@ -89,3 +89,30 @@ def test_an_inventory_cannot_take_what_is_another_clusters(team, other, untouche
     team.deploy().fails("worker3 has no Airflow database, and this cluster's data is on db1")
     check()
     assert not hosts.host("worker3").file("/var/lib/airflow-hybrid/secrets.json").exists
+
+
+NO_PLUGIN = """
+import threading, time
+from airflow.providers.standard.operators.bash import BashOperator
+from airflow.sdk import DAG
+from airflow.timetables.simple import NullTimetable
+
+threading.Thread(target=time.sleep, args=[900]).start()
+
+class Workdays(NullTimetable):
+    pass
+
+with DAG("workdays", schedule=Workdays()):
+    BashOperator(task_id="one", bash_command="true", pool="forgotten")
+"""
+STUCK = "import signal, time, airflow.sdk.definitions.dag\nsignal.alarm(0)\ntime.sleep(900)\n"
+
+
+def test_a_check_run_refuses_what_the_dag_processor_could_not_load(team, untouched):
+    check = untouched()
+    (team.dags / "workdays.py").write_text(NO_PLUGIN)
+    team.deploy("--check").fails('The DAG "workdays" cannot be stored', 'uses the pool "forgotten"')
+    (team.dags / "workdays.py").write_text(STUCK)
+    team.set(airflow_config={"dag_processor": {"dag_file_processor_timeout": 5}})
+    team.deploy("--check").fails("Timeout (0:00:05)", 'dags/workdays.py", line 3')
+    check()

@@ -8,7 +8,7 @@ import threading
 import time
 from typing import Any
 
-from celery import bootsteps
+from celery import bootsteps, signals
 from celery.worker import state
 
 from . import health, log_spool, reconnect, roster, settings
@@ -17,6 +17,7 @@ from .control import UNAVAILABLE, Control
 from .roster import Mode
 
 INTERVAL = 2
+LONGEST_IDLE_STOP = 10
 log = logging.getLogger(__name__)
 
 
@@ -116,10 +117,29 @@ class WithBroker(bootsteps.StartStopStep):
     shutdown = stop
 
 
+def _stop_when_idle(exitcode: int, **_: object) -> None:
+    """With the broker's host gone, Celery waits for minutes to say goodbye to it."""
+
+    def stop() -> None:
+        idle = 0
+        while idle < LONGEST_IDLE_STOP:
+            time.sleep(1)
+            idle = 0 if state.active_requests else idle + 1
+        _send_last_logs()
+        os._exit(exitcode)
+
+    threading.Thread(target=stop, daemon=True).start()
+
+
+def _send_last_logs() -> None:
+    if "KUBERNETES_SERVICE_HOST" in os.environ:
+        log_spool.drain()
+
+
 def install(app: Any) -> None:
     app.follower = Follower()
     app.steps["worker"].add(WithoutBroker)
     app.steps["consumer"].add(WithBroker)
     app.steps["consumer"].add(reconnect.Remember)
-    if "KUBERNETES_SERVICE_HOST" in os.environ:
-        atexit.register(log_spool.drain)
+    signals.worker_shutting_down.connect(_stop_when_idle)
+    atexit.register(_send_last_logs)
