@@ -60,7 +60,7 @@ def test_a_loose_spelling_equals_the_clean_one(name, typed, clean):
         ({"airflow_config": {"core": {"executor": "SequentialExecutor"}}}, "set [core] parallelism to 1"),
         ({"airflow_url": "http://airflow.example.com"}, "like https://"),
         ({"airflow_url": "https://example.com/a;b{"}, "like https://"),
-        ({"airflow_requirements": ["--index-url=x"]}, "must be a requirement"),
+        ({"airflow_requirements": ["pandas = 2"]}, "must be a requirement"),
         ({"airflow_system_packages": ["jq;reboot"]}, "a Debian package name"),
         ({"airflow_image": "registry.example.com/airflow:latest"}, "REPOSITORY@sha256:DIGEST"),
         ({"airflow_kubernetes_workers": {"a": {}}}, "Set airflow_kubeconfig"),
