@@ -55,7 +55,7 @@ FAILS = {
 
 
 @pytest.fixture(scope="module")
-def examples(lab_engine, tmp_path_factory):
+def examples(airflow, tmp_path_factory):
     team = Team.found(tmp_path_factory.mktemp("examples"))
     shutil.rmtree(team.dags)
     for name, folder in FOLDERS.items():
@@ -73,7 +73,10 @@ def examples(lab_engine, tmp_path_factory):
         airflow_env={"PIP_NO_INDEX": "1"},
     )
     team.deploy().succeeds()
-    return team
+    yield team
+    # The next release has schedules again.
+    for dag in everything(airflow, "/dags", "dags"):
+        airflow.call("PATCH", f"/dags/{dag['dag_id']}", {"is_paused": dag["bundle_name"] == "dags-folder"})
 
 
 def everything(airflow, path, name):
