@@ -206,8 +206,11 @@ def test_a_set_has_its_image_environment_resources_and_place(team, airflow, clus
 
 
 def test_docker_operator_uses_the_docker_of_a_worker_that_allows_it(team, airflow):
-    image = hosts.host("worker2").check_output("docker ps --format '{{.ID}}' | xargs docker inspect -f '{{.Image}}'")
-    assert airflow.run("docker", image=image.split()[0]).task("container").result() == "from a container"
+    worker = hosts.host("worker2")
+    worker.check_output(
+        "docker tag %s localhost/task:1", worker.check_output("docker ps --format '{{.Image}}'").split()[0]
+    )
+    assert airflow.run("docker").task("container").result() == "from a container"
 
 
 def test_a_deferrable_file_sensor_waits_where_it_can_see_the_folder(team, airflow):

@@ -6,11 +6,11 @@ from airflow.providers.standard.operators.bash import BashOperator
 from airflow.providers.standard.sensors.filesystem import FileSensor
 from airflow.sdk import DAG
 
-with DAG("docker", schedule=None, is_paused_upon_creation=False, params={"image": ""}):
+with DAG("docker", schedule=None, is_paused_upon_creation=False):
     DockerOperator(
         task_id="container",
         queue="gpu",
-        image="{{ params.image }}",
+        image="localhost/task:1",
         command=["echo", "from a container"],
         network_mode="none",
         mount_tmp_dir=False,

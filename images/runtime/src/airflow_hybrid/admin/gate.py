@@ -37,6 +37,7 @@ def run() -> Json:
     if (pools := _stored_pools()) is not None:
         # This makes Variable.get and Connection.get ask the database themselves.
         os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
+    _store_no_variable()
     bag = _parse()
     dags = {name: {"file": _relative(dag.fileloc), "tasks": sorted(dag.task_ids)} for name, dag in bag.dags.items()}
     report: Json = {
@@ -99,6 +100,15 @@ def _stored_pools() -> list[str] | None:
         with suppress(database.Error), database.metadata() as connection:
             return [name for (name,) in connection.execute("SELECT pool FROM slot_pool")]
     return None
+
+
+def _store_no_variable() -> None:
+    """Cosmos, for one, keeps a cache in Variables as it parses. The gate may have no database, and changes none."""
+    from airflow import models, sdk
+
+    for kind in (models.Variable, sdk.Variable):
+        for name in filter(vars(kind).__contains__, ("set", "update", "delete")):
+            setattr(kind, name, staticmethod(lambda *_, **__: None))
 
 
 def _parse() -> Any:
