@@ -106,7 +106,7 @@ def _store_no_variable() -> None:
     """Cosmos, for one, keeps a cache in Variables as it parses. The gate may have no database, and changes none."""
     from airflow import models, sdk
 
-    for kind in (models.Variable, sdk.Variable):
+    for kind in (models.Variable, sdk.Variable):  # noqa: AIR311  DAGs use both.
         for name in filter(vars(kind).__contains__, ("set", "update", "delete")):
             setattr(kind, name, staticmethod(lambda *_, **__: None))
 
