@@ -34,4 +34,4 @@ with DAG("sales_report", schedule=None, is_paused_upon_creation=False):
         mode="reschedule",
         poke_interval=10,
     )
-    total(revenue.expand(region=orders_exist >> regions()))
+    total(revenue.expand(region=orders_exist >> regions()))  # type: ignore[arg-type]

@@ -22,7 +22,7 @@ def _owners(dag_ids: list[str], bundle: str, session: Any) -> dict[str, str]:
     query = (
         select(DagModel.dag_id, DagModel.relative_fileloc, DagModel.bundle_name)
         .join(DagBundleModel, DagBundleModel.name == DagModel.bundle_name)
-        .where(DagModel.dag_id.in_(dag_ids), DagModel.bundle_name != bundle, DagBundleModel.active)
+        .where(DagModel.dag_id.in_(dag_ids), DagModel.bundle_name != bundle, DagBundleModel.active.is_(True))
         .where(or_(~DagModel.is_stale, broken))
     )
     return {dag_id: f"{file} of {owner}" for dag_id, file, owner in session.execute(query)}

@@ -41,7 +41,7 @@ def schema() -> str:
 
 def has_table(connection: Any, name: str) -> bool:
     if isinstance(connection, psycopg.Connection):
-        return bool(connection.execute("SELECT to_regclass(%s)", [name]).fetchone()[0])
+        return connection.execute("SELECT to_regclass(%s)", [name]).fetchone() != (None,)
     ours = "SELECT 1 FROM information_schema.tables WHERE table_schema = database() AND table_name = %s"
     return bool(connection.execute(ours, [name]).fetchone())
 

@@ -110,7 +110,7 @@ class Bundle(GitDagBundle):
             raise resting[self.name][1].with_traceback(None)
         try:
             with self.hook.configure_hook_env() if self.hook else nullcontext():
-                _ask(self.repo_url, dict(os.environ) | (self.hook.env if self.hook else {}))
+                _ask(str(self.repo_url), dict(os.environ) | (self.hook.env if self.hook else {}))
         except GitCommandError as error:
             now = time.monotonic()
             resting[self.name] = now + REST_FACTOR * (now - began), error

@@ -6,7 +6,6 @@ from typing import Any
 from airflow.sdk.plugins_manager import AirflowPlugin
 
 from . import settings, speed, strict_secrets
-from .settings import Json
 from .speed.wake import Announce
 
 
@@ -17,7 +16,7 @@ def _metrics(app: Any) -> Any:
     return Endpoint(app)
 
 
-def _middleware() -> Iterator[Json]:
+def _middleware() -> Iterator[Any]:
     if speed.is_on(settings.load()["config"], "wake"):
         yield {"name": "Wake the scheduler", "middleware": Announce}
     if settings.ours("metrics"):
@@ -26,7 +25,7 @@ def _middleware() -> Iterator[Json]:
 
 class Plugin(AirflowPlugin):
     name = "airflow_hybrid"
-    fastapi_root_middlewares = tuple(_middleware()) if settings.FOLDER.exists() else ()
+    fastapi_root_middlewares = list(_middleware()) if settings.FOLDER.exists() else []
 
 
 strict_secrets.install()

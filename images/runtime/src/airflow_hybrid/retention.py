@@ -9,6 +9,7 @@ from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+import pendulum
 from airflow import settings as airflow_settings
 from airflow.models import import_all_models
 from airflow.models.base import Base
@@ -36,7 +37,7 @@ RUN, TASK = TABLES["dag_run"], TABLES["task_instance"]
 
 
 def _rows(query: Any) -> list[Any]:
-    with airflow_settings.engine.connect() as connection:
+    with airflow_settings.get_engine().connect() as connection:
         return list(connection.execute(query))
 
 
@@ -47,7 +48,7 @@ def _delete(table: Any, *conditions: Any, spare: Collection[Any] = (), at_once: 
     while found := [row[0] for row in _rows(batch)]:
         # The conditions are asked again, because someone may have cleared a run meanwhile.
         statement = delete(table).where(key.in_([one for one in found if one not in spare]), *conditions)
-        with airflow_settings.engine.begin() as connection:
+        with airflow_settings.get_engine().begin() as connection:
             deleted += connection.execute(statement).rowcount
         batch = query.where(key > found[-1])
     if deleted:
@@ -129,7 +130,7 @@ def clean(before: datetime) -> None:
     for step in (_runs, _asset_events, _records, _dags):
         step(before)
     db_cleanup.run_cleanup(
-        clean_before_timestamp=before,
+        clean_before_timestamp=pendulum.instance(before),
         table_names=sorted(BY_AGE & db_cleanup.config_dict.keys()),
         confirm=False,
         skip_archive=True,

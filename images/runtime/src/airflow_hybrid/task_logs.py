@@ -15,7 +15,7 @@ from . import log_folds, log_room, log_spool, log_store
 from .control import UNAVAILABLE
 from .log_cache import Cache
 from .log_pages import Pages
-from .settings import SPOOL, Json
+from .settings import SPOOL
 
 GOES_ON = "The log goes on. Ask again with the continuation token, or for application/x-ndjson to get all of it."
 _CACHE = Cache()
@@ -51,18 +51,22 @@ class RemoteLog:
         return sources, ["\n".join(lines) for lines in streams]
 
 
+def _failed(error: Exception) -> Any:
+    return StructuredLogMessage.model_validate({"event": _failure(error), "level": "error"})
+
+
 def _all(pages: Pages) -> Iterator[Any]:
     try:
         while pages.has_more:
             yield from pages.read()
     except UNAVAILABLE as error:
-        yield StructuredLogMessage(event=_failure(error), level="error")
+        yield _failed(error)
 
 
 class StoreOnlyHandler(FileTaskHandler):
     """Airflow's own reads all of a log for each answer. It also asks the worker, and shows each line twice."""
 
-    def _read(self, ti: Any, try_number: int, metadata: Json | None = None) -> tuple[Iterator[Any], Json]:
+    def _read(self, ti: Any, try_number: int, metadata: Any = None) -> tuple[Any, Any]:
         path, asked = self._render_filename(ti, try_number), metadata or {}
         ended = ti.try_number != try_number or ti.state not in {"running", "deferred"}
         position = asked.get("offset", {})
@@ -71,7 +75,7 @@ class StoreOnlyHandler(FileTaskHandler):
             pages = Pages(streams, position)
             page = [] if asked.get("streamed") else pages.read()
         except UNAVAILABLE as error:
-            failure = StructuredLogMessage(event=_failure(error), level="error")
+            failure = _failed(error)
             return chain([failure]), {"end_of_log": ended, "offset": position}
         about = () if position else ("::group::Log message source details", _source(path, streams), log_folds.END)
         header = [StructuredLogMessage(event=text) for text in about]
@@ -82,7 +86,7 @@ class StoreOnlyHandler(FileTaskHandler):
         return chain(header, log_folds.unfolded(page), footer), answer
 
 
-def _read_log_stream(self: Any, ti: Any, try_number: int | None, metadata: Json) -> Iterator[str]:
+def _read_log_stream(self: Any, ti: Any, try_number: int | None, metadata: Any) -> Iterator[str]:
     """A handler is not told whether its lines are streamed, or gathered in memory for one JSON answer."""
     yield from _stock_read_log_stream(self, ti, try_number, metadata | {"streamed": True})
 

@@ -64,7 +64,7 @@ def _is_read(section: str, key: str) -> bool:
 def _code() -> Iterator[str]:
     import airflow
 
-    for folder in (*airflow.__path__, DAGS.parent):
+    for folder in (*airflow.__path__, str(DAGS.parent)):
         for file in Path(folder).rglob("*.py"):
             if file.name != _HISTORY and file.is_file():
                 yield file.read_text(errors="replace").lower()

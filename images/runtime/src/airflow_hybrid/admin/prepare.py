@@ -5,7 +5,7 @@ from typing import Any
 from airflow.models.pool import Pool
 from airflow.utils import db
 from airflow.utils.session import create_session
-from sqlalchemy import Engine, event
+from sqlalchemy import Engine, event, select
 
 from .. import settings
 from ..settings import Json
@@ -23,7 +23,7 @@ def run(*, schema: bool = False, admin: bool = False, pool_slots: int | None = N
     if pool_slots is not None:
         resume.run()
         with create_session() as session:
-            Pool.get_default_pool(session=session).slots = pool_slots
+            session.scalars(select(Pool).filter_by(pool=Pool.DEFAULT_POOL_NAME)).one().slots = pool_slots
             Pool.create_or_update_pool(PROOF, -1, "Proof runs wait for no other task", False, session=session)
     return {}
 

@@ -69,14 +69,14 @@ def _is_full(target: Target) -> bool:
     here = TaskInstance.executor == KUBERNETES if target.pod else TaskInstance.hostname.like(target.hostnames)
     with create_session() as session:
         running = select(func.count()).where(TaskInstance.state == "running", TaskInstance.dag_id != PROOF, here)
-        return bool(session.scalar(running) >= target.slots)
+        return session.scalars(running).one() >= target.slots
 
 
 def _trigger(target: Target) -> str:
     run_id = f"proof__{uuid.uuid4().hex[:12]}"
     # One transaction, so the scheduler never sees the task before it has its queue.
     with create_session() as session:
-        DagModel.get_current(PROOF, session=session).is_paused = False
+        session.get_one(DagModel, PROOF).is_paused = False
         trigger_dag(PROOF, run_id=run_id, triggered_by=DagRunTriggeredByType.CLI, note=target.name, session=session)
         task = _task(run_id, session)
         task.queue = target.queue or task.queue

@@ -35,24 +35,23 @@ def _queued() -> Json:
     on_worker = or_(TaskInstance.executor.is_(None), TaskInstance.executor != KUBERNETES)
     query = select(TaskInstance.queue, func.count()).where(TaskInstance.state == "queued", on_worker)
     with create_session() as session:
-        return dict(session.execute(query.group_by(TaskInstance.queue)).all())
+        return {str(queue): count for queue, count in session.execute(query.group_by(TaskInstance.queue))}
 
 
 def _silent() -> Json:
     """How many tasks of each host are shown as running, and have missed a dozen heartbeats."""
     since = datetime.now(UTC) - timedelta(seconds=max(60, 12 * conf.getint("workers", "min_heartbeat_interval")))
     query = select(TaskInstance.hostname, func.count()).group_by(TaskInstance.hostname)
+    silent = TaskInstance.state == "running", TaskInstance.last_heartbeat_at < since
     with create_session() as session:
-        return dict(
-            session.execute(query.where(TaskInstance.state == "running", TaskInstance.last_heartbeat_at < since)).all()
-        )
+        return {str(host): count for host, count in session.execute(query.where(*silent))}
 
 
 def import_errors() -> Json:
     """The last line of each, by its file."""
     with create_session() as session:
         rows = session.execute(select(ParseImportError.filename, ParseImportError.stacktrace))
-        return {file: (trace or "").strip().rpartition("\n")[2] for file, trace in rows}
+        return {str(file): (trace or "").strip().rpartition("\n")[2] for file, trace in rows}
 
 
 def _consumers() -> Json:

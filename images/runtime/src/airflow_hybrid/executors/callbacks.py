@@ -14,7 +14,7 @@ def key(callback_id: UUID) -> Any:
     return CallbackKey(str(callback_id))
 
 
-def states(keys: Collection[Any]) -> dict[Any, str]:
+def states(keys: Collection[Any]) -> dict[Any, Any]:
     if not keys:
         return {}
     query = select(Callback.id, Callback.state).where(Callback.id.in_([UUID(str(it)) for it in keys]))

@@ -41,4 +41,4 @@ class LocalExecutor(local_executor.LocalExecutor):
         """Before Airflow 3.4 the executor does not know which of its tasks run."""
         here = TaskInstance.queued_by_job_id == self.job_id, func.coalesce(TaskInstance.executor, "") != KUBERNETES
         with create_session(scoped=False) as session:
-            return int(session.scalar(select(func.count()).where(TaskInstance.state.in_(tasks.ACTIVE), *here)))
+            return session.scalars(select(func.count()).where(TaskInstance.state.in_(tasks.ACTIVE), *here)).one()

@@ -42,7 +42,7 @@ class KubernetesExecutor(BaseExecutor):
         self._launches: dict[Any, Launch] = {}
         self._adopted: set[UUID] = set()
         self._rejections: Counter[Any] = Counter()
-        self._courier = Courier(self._options.kube_namespace, self._options.worker_pods_creation_batch_size)
+        self._courier = Courier(str(self._options.kube_namespace), self._options.worker_pods_creation_batch_size)
         self._judged = self._courier.census
         self._courier.start()
 

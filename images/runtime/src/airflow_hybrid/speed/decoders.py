@@ -7,6 +7,6 @@ def install(_: str) -> None:
     from airflow.sdk.execution_time import comms, task_runner
     from pydantic import JsonValue, TypeAdapter
 
-    comms.TypeAdapter = task_runner.TypeAdapter = remembered = cache(TypeAdapter)
+    comms.TypeAdapter = task_runner.TypeAdapter = remembered = cache(TypeAdapter)  # type: ignore[misc,assignment]
     remembered(comms.ToTask)
     remembered(JsonValue)

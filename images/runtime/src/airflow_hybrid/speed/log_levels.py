@@ -10,4 +10,4 @@ def install(_: str) -> None:
         if level != self.level:
             set_level(self, level)
 
-    logging.Logger.setLevel = if_another  # type: ignore[method-assign]
+    logging.Logger.setLevel = if_another

@@ -23,7 +23,7 @@ def install(_: str) -> None:
     def backlog() -> int:
         waiting = TaskInstance.state == "queued", TaskInstance.queued_dttm < datetime.now(UTC) - WAITED
         with create_session(scoped=False) as session:
-            return int(session.scalar(select(func.count()).where(*waiting)))
+            return session.scalars(select(func.count()).where(*waiting)).one()
 
     def after_a_rest(self: Any, session: Any) -> int:
         nonlocal began, cpu, queued

@@ -25,5 +25,5 @@ def install(_: str) -> None:
         self._last_heartbeat_attempt = time.monotonic()
         return wait(self)
 
-    ActivitySubprocess._service_subprocess = reap_at_once
+    ActivitySubprocess._service_subprocess = reap_at_once  # type: ignore[assignment]
     ActivitySubprocess.wait = skip_first_heartbeat

@@ -82,5 +82,5 @@ def _listen(news: threading.Event) -> None:
 def install(_: str) -> None:
     from airflow.jobs import scheduler_job_runner
 
-    scheduler_job_runner.time = clock = _Clock()
+    scheduler_job_runner.time = clock = _Clock()  # type: ignore[assignment]
     threading.Thread(target=_listen, args=[clock.news], daemon=True).start()
