@@ -207,9 +207,8 @@ def test_a_set_has_its_image_environment_resources_and_place(team, airflow, clus
 
 def test_docker_operator_uses_the_docker_of_a_worker_that_allows_it(team, airflow):
     worker = hosts.host("worker2")
-    worker.check_output(
-        "docker tag %s localhost/task:1", worker.check_output("docker ps --format '{{.Image}}'").split()[0]
-    )
+    image = worker.check_output("docker inspect --format '{{.Image}}' $(docker ps --quiet --latest)")
+    worker.check_output("docker tag %s localhost/task:1", image)
     assert airflow.run("docker").task("container").result() == "from a container"
 
 
