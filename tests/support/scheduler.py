@@ -47,7 +47,6 @@ OPTIONS = {
         "namespace": "tasks",
         "in_cluster": False,
         "config_file": HOME / "kubeconfig",
-        "pod_template_file": HOME / "pod.json",
         "worker_pods_creation_batch_size": 16,
         "delete_worker_pods_on_failure": True,
     },
@@ -66,11 +65,12 @@ class Clock:
 
 def pytest_configure():
     time.monotonic = Clock()
-    from airflow_hybrid import pod_template, settings
+    from airflow_hybrid import release, settings
 
     settings.FOLDER = HOME
     (HOME / "settings.json").write_text(json.dumps(SETTINGS))
-    (HOME / "pod.json").write_text(json.dumps(pod_template.pod_template(SETTINGS)))
+    release.FILE = HOME / "release.json"
+    release.FILE.write_text(json.dumps({"extra_images": {}}))
     for section, options in OPTIONS.items():
         os.environ.update({settings.variable_name(section, name): str(value) for name, value in options.items()})
 

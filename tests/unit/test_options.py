@@ -86,8 +86,9 @@ def our_own():
     for name, value in settings.environment(
         json.loads(steps["control"]["scheduler"]["files"]["settings.json"]), str
     ).items():
-        _, section, key = name.lower().split("__")
-        config.setdefault(section, {})[key] = value
+        if name.startswith("AIRFLOW__"):
+            _, section, key = name.lower().split("__")
+            config.setdefault(section, {})[key] = value
     return config
 
 

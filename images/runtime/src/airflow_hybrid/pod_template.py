@@ -29,7 +29,11 @@ def pod_template(settings: Json) -> Json:
         "imagePullPolicy": "IfNotPresent",
         "terminationMessagePolicy": "FallbackToLogsOnError",
         **{name: own.pop(name) for name in ("env", "envFrom", "resources") if name in own},
-        "securityContext": {"readOnlyRootFilesystem": True},
+        "securityContext": {
+            "allowPrivilegeEscalation": False,
+            "readOnlyRootFilesystem": True,
+            "capabilities": {"drop": ["ALL"]},
+        },
         "volumeMounts": [
             {"name": "airflow-settings", "mountPath": str(FOLDER), "readOnly": True},
             *({"name": f"airflow-{name}", "mountPath": path} for name, path in WRITABLE.items()),
@@ -44,6 +48,7 @@ def pod_template(settings: Json) -> Json:
         "enableServiceLinks": False,
         **own,
         "restartPolicy": "Never",
+        "securityContext": _identity(own),
         "containers": [container],
         "volumes": [
             {"name": "airflow-settings", "projected": {"sources": secrets, "defaultMode": 0o440}},
@@ -57,7 +62,7 @@ def pod_template(settings: Json) -> Json:
 def completed(spec: Json, settings: Json) -> Json:
     """With what the team and the task have left unsaid, so that a plain sidecar passes the level restricted."""
     spec = deepcopy(spec)
-    spec["securityContext"] = shared = IDENTITY | _with_root_allowed(spec.get("securityContext") or {})
+    spec["securityContext"] = shared = _identity(spec)
     for container in (*spec.get("initContainers", []), *spec["containers"]):
         container.setdefault("image", spec["containers"][0]["image"])
         context = _with_root_allowed(container.get("securityContext") or {})
@@ -79,6 +84,10 @@ def completed(spec: Json, settings: Json) -> Json:
         ours = [{"name": name} for name in kubernetes["pull_secrets"]]
         spec["imagePullSecrets"] = [*logins, *(login for login in ours if login not in logins)]
     return spec
+
+
+def _identity(spec: Json) -> Json:
+    return IDENTITY | _with_root_allowed(spec.get("securityContext") or {})
 
 
 def _with_root_allowed(context: Json) -> Json:

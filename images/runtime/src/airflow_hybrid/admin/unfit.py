@@ -11,8 +11,8 @@ from .. import pod_security, pod_template, settings
 from ..settings import KUBERNETES
 
 OTHER_USER = (
-    "Tasks cannot change their user, since that would take root. Leave it out, and open what the task needs to the "
-    "user 50000. In a pod, pod_override can set run_as_user in the security_context."
+    "Tasks cannot change their user, since that would take root. Leave it out and open what the task needs to the "
+    "user 50000, or run the command as that user with SSHOperator or KubernetesPodOperator."
 )
 
 
