@@ -64,7 +64,9 @@ def _unmet(report: Json, plan: Plan) -> Iterator[str]:
 
 
 def _has_docker(worker: Worker) -> bool:
-    return worker.get("docker", False) or any("docker.sock:" in mount for mount in worker.get("mounts", []))
+    """The team may also have led it to one in a way of their own."""
+    ways = str([worker.get("mounts"), worker.get("pod"), list(worker.get("env", {}))])
+    return worker.get("docker", False) or "docker.sock" in ways or "DOCKER_HOST" in ways
 
 
 def _unserved(report: Json, plan: Plan) -> Iterator[str]:

@@ -29,11 +29,10 @@ class Cgroup:
         return float(text.replace("max", "inf"))
 
     def used(self) -> int:
-        """Without the files' cache, which the kernel gives back by itself."""
-        total = int((self._folder / ("memory.current" if self._is_v2 else "memory.usage_in_bytes")).read_text())
+        """Without the caches, which the kernel gives back by itself."""
         words = (self._folder / "memory.stat").read_text().split()
-        figures, prefix = dict(zip(words[::2], words[1::2], strict=True)), "" if self._is_v2 else "total_"
-        return total - sum(int(figures[f"{prefix}{kind}_file"]) for kind in ("active", "inactive"))
+        figures = dict(zip(words[::2], words[1::2], strict=True))
+        return sum(int(figures[name]) for name in (("anon", "shmem") if self._is_v2 else ("total_rss", "total_shmem")))
 
 
 def keep_watching() -> None:

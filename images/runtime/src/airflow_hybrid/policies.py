@@ -6,6 +6,7 @@ from typing import Any
 from airflow.policies import hookimpl
 
 from . import pod_template, release, settings
+from .operators import argument, give, is_a
 from .settings import CELERY, KUBERNETES, POD_QUEUE
 
 # For `airflow kubernetes generate-dag-yaml`, which parses a DAG and builds its pods without our executor.
@@ -24,7 +25,7 @@ def task_policy(task: Any) -> None:
         if KUBERNETES not in executors:
             how = "Set airflow_kubeconfig, or tasks.enabled in the chart."
             _refuse(task, f"asks for a pod, and there is no cluster. {how}")
-        _set(task, "executor", KUBERNETES)
+        give(task, "executor", KUBERNETES)
     if extra:
         _check_image(task, extra)
 
@@ -45,24 +46,16 @@ def _check_image(task: Any, extra: str) -> None:
 
 def _wait_where_the_file_is(task: Any) -> None:
     """A deferred FileSensor would look in the triggerer for ever, unless that has the folder too."""
-    kind = task.operator_class if task.is_mapped else type(task)
-    if not any(parent.__name__ == "FileSensor" for parent in kind.__mro__):
+    if not (is_a(task, "FileSensor") and argument(task, "deferrable")):
         return
-    folders = settings.ours("triggerer_folders") or []
-    path = str(task.partial_kwargs.get("filepath", "") if task.is_mapped else task.filepath)
+    path = str(argument(task, "filepath"))
     is_known = path.startswith("/") and "{{" not in path
-    if not any(PurePosixPath(path).is_relative_to(folder) or not is_known for folder in folders):
-        _set(task, "deferrable", False)
-        if not task.is_mapped or task.partial_kwargs.get("start_from_trigger"):
-            _set(task, "start_from_trigger", False)
-
-
-def _set(task: Any, name: str, value: object) -> None:
-    # A mapped task's arguments are properties without a setter.
-    if task.is_mapped:
-        task.partial_kwargs[name] = value
-    else:
-        setattr(task, name, value)
+    if not any(
+        PurePosixPath(path).is_relative_to(it) or not is_known for it in settings.ours("triggerer_folders") or ()
+    ):
+        for name in ("deferrable", "start_from_trigger"):
+            if argument(task, name):
+                give(task, name, False)
 
 
 def _refuse(task: Any, why: str) -> None:

@@ -8,6 +8,7 @@ from airflow.configuration import conf
 from airflow.providers.cncf.kubernetes.pod_generator import PodGenerator
 
 from .. import pod_security, pod_template, settings
+from ..operators import argument, is_a
 from ..settings import KUBERNETES
 
 OTHER_USER = (
@@ -25,14 +26,9 @@ def reasons(task: Any) -> Iterator[tuple[str, str, str]]:
         yield "pod_override", f"cannot have its pod: it {why}", ""
 
 
-def argument(task: Any, name: str) -> Any:
-    return task.partial_kwargs.get(name) if task.is_mapped else getattr(task, name, None)
-
-
 def needs_docker(task: Any) -> bool:
-    """Whether it asks the Docker of the machine where it runs."""
-    kind = task.operator_class if task.is_mapped else type(task)
-    if not any(parent.__name__ == "DockerOperator" for parent in kind.__mro__):
+    """Whether it asks the Docker of the machine where it runs. A pod of its own shape may well bring one."""
+    if not is_a(task, "DockerOperator") or (KUBERNETES in (task.executor or "") and task.executor_config):
         return False
     urls = argument(task, "docker_url") or "unix:"
     return all(url.startswith("unix:") for url in ([urls] if isinstance(urls, str) else urls))
