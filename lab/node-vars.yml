@@ -13,6 +13,7 @@ lab_services:
     - --etcd-servers=http://127.0.0.1:2379
     - --service-cluster-ip-range={{ lab_service_range }}
     - --authorization-mode=Node,RBAC
+    - --allow-privileged=true
     - --client-ca-file={{ lab_pki }}/ca.crt
     - --tls-cert-file={{ lab_pki }}/apiserver.crt
     - --tls-private-key-file={{ lab_pki }}/apiserver.key
