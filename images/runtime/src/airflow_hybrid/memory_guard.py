@@ -5,6 +5,7 @@ The kernel would take the largest single process, which may be the worker's own,
 
 import time
 from contextlib import suppress
+from mmap import PAGESIZE
 from pathlib import Path
 
 import psutil
@@ -45,7 +46,7 @@ def keep_watching() -> None:
         # Where two generations share the limit, the one that uses more gives way.
         if room < 0 and 2 * own.used() >= used and _end_largest(limit):
             continue
-        time.sleep(min(max(room / fastest, 0.02), 1))
+        time.sleep(min(max(room / fastest, 0.01), 1))
 
 
 def _end_largest(limit: float) -> bool:
@@ -65,15 +66,18 @@ def _end_largest(limit: float) -> bool:
     return True
 
 
-def _size(process: psutil.Process) -> int:
-    with suppress(psutil.Error):
-        return int((memory := process.memory_info()).rss - memory.shared)
+def _size(pid: int) -> int:
+    """What it holds that is not a file's."""
+    with suppress(OSError, ValueError), open(f"/proc/{pid}/statm", "rb", buffering=0) as file:
+        _, resident, shared, *_ = map(int, file.read().split())
+        return (resident - shared) * PAGESIZE
     return 0
 
 
-def _is_dying(process: psutil.Process) -> bool:
+def _is_dying(pid: int) -> bool:
+    """Its memory is back once it is a zombie."""
     with suppress(psutil.Error):
-        return bool(process.status() != psutil.STATUS_ZOMBIE)
+        return bool(psutil.Process(pid).status() != psutil.STATUS_ZOMBIE)
     return False
 
 

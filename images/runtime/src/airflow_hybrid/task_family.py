@@ -1,37 +1,44 @@
-"""A task's process with all that it has started, and the note on why they were ended."""
+"""A task's process with all that it has started, and the note on why they were ended.
 
+It uses bare system calls, because the memory guard has only milliseconds.
+"""
+
+import os
+import resource
+import signal
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
-# Linux has not enforced this limit since 2.4. It serves as a mark, which every descendant inherits and none can shed.
-MARK = psutil.RLIMIT_LOCKS
+# RLIMIT_LOCKS, which Linux has not enforced since 2.4. Every descendant inherits it, and none can raise it.
+MARK = 10
 LARGEST_ID = 1 << 22
+NICENESS = 10
 
 
 def found(task: int) -> None:
     """`task` is the id of a task's own process, here and below."""
-    psutil.Process(task).rlimit(MARK, (task, task))
+    resource.prlimit(task, MARK, (task, task))
+    # So that a task with many busy children leaves time for its heartbeats, and for the memory guard.
+    os.setpriority(os.PRIO_PROCESS, task, os.getpriority(os.PRIO_PROCESS, 0) + NICENESS)
 
 
-def families() -> dict[int, list[psutil.Process]]:
+def families() -> dict[int, list[int]]:
     members = defaultdict(list)
-    for pid in psutil.pids():
-        with suppress(psutil.Error):
-            if 0 < (task := (process := psutil.Process(pid)).rlimit(MARK)[1]) <= LARGEST_ID:
-                members[task].append(process)
+    for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
+        with suppress(OSError):
+            if 0 < (task := resource.prlimit(pid, MARK)[1]) <= LARGEST_ID:
+                members[task].append(pid)
     return members
 
 
-def end(task: int) -> set[psutil.Process]:
-    ended: set[psutil.Process] = set()
+def end(task: int) -> set[int]:
+    ended: set[int] = set()
     # Again, since one may have been forking.
     while left := set(families()[task]) - ended:
-        for process in left:
-            with suppress(psutil.Error):
-                process.kill()
+        for pid in left:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
         ended |= left
     return ended
 
