@@ -16,7 +16,7 @@ from . import task_family
 SHARED = Path("/run/airflow-memory")
 OWN = Path("/sys/fs/cgroup")
 # Bytes a second that one core can fill, at the most.
-FILLING = 2 << 30
+FILLING = 4 << 30
 LEAST_MARGIN = 128 << 20
 
 
@@ -39,25 +39,43 @@ class Cgroup:
 def keep_watching() -> None:
     own = Cgroup(OWN)
     whole = Cgroup(SHARED) if SHARED.exists() else own
-    fastest = FILLING * (psutil.cpu_count() or 1)
+    fastest, pointed_at = FILLING * min(psutil.cpu_count() or 1, 8), 0.0
     while True:
         limit, used = whole.limit(), whole.used()
         room = limit - max(LEAST_MARGIN, min(limit / 20, 8 * LEAST_MARGIN)) - used
         # Where two generations share the limit, the one that uses more gives way.
-        if room < 0 and 2 * own.used() >= used and _end_largest(limit):
-            continue
+        if used > limit / 2 and 2 * own.used() >= used:
+            if room < 0 and _end_largest(limit):
+                continue
+            if abs(used - pointed_at) > limit / 50:
+                _point_at_largest()
+                pointed_at = used
         time.sleep(min(max(room / fastest, 0.01), 1))
 
 
+def _point_at_largest() -> None:
+    """Should the kernel be faster, it then takes one of that task's programs. Airflow's own forks cannot be marked."""
+    families, usual = task_family.families(), Path("/proc/self/oom_score_adj").read_text()
+    largest, _ = _largest(families)
+    for task, members in families.items():
+        for pid in members:
+            with suppress(OSError), open(f"/proc/{pid}/oom_score_adj", "w") as file:
+                file.write("1000" if task == largest else usual)
+
+
+def _largest(families: dict[int, list[int]]) -> tuple[int, int]:
+    sizes = ((task, sum(map(_size, members))) for task, members in families.items())
+    return max(sizes, key=lambda it: it[1], default=(0, 0))
+
+
 def _end_largest(limit: float) -> bool:
-    sizes = {task: sum(map(_size, members)) for task, members in task_family.families().items()}
-    task = max(sizes, key=sizes.__getitem__, default=0)
-    if not sizes.get(task):
+    task, size = _largest(task_family.families())
+    if not size:
         return False
     with suppress(OSError):
         task_family.note(task).write_text(
             f"The task was ended because its worker ran out of memory, at a limit of {int(limit) >> 20} MiB. "
-            f"With its processes it used {sizes[task] >> 20} MiB, the most of any task there."
+            f"With its processes it used {size >> 20} MiB, the most of any task there."
         )
     ended, deadline = task_family.end(task), time.monotonic() + 10
     # Until they have given their memory back, the next largest would look guilty too.
