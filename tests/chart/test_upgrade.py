@@ -58,6 +58,7 @@ def uninstall(release):
     eventually(lambda: not release.pods() and not release.pods(leaving=True), "every pod to stop")
 
 
+@pytest.mark.long
 def test_a_reinstall_finds_history_logs_and_connections(release, stored):
     uninstall(release)
     release.with_values("install", "--wait").succeeds()
