@@ -49,7 +49,7 @@ FAILS = {
     "tutorial_taskflow_api_virtualenv": NO_INDEX,
     "example_failed_dag": ("This is a test exception", "It is meant to."),
     "example_external_task_marker_child": ("Task group parent_dag_task_group_id", "Its parent has no such group."),
-    "example_passing_params_via_test_command": ("no attribute 'foo'", "It is for `airflow tasks test`, with params."),
+    "example_passing_params_via_test_command": ("UndefinedError", "It is for `airflow tasks test`, with params."),
     "example_kubernetes_executor": ("/foo/volume_mount_test.txt", "It never asks for a pod, and so has no volume."),
 }
 
