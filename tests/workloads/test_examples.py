@@ -115,5 +115,8 @@ def test_each_example_succeeds_or_fails_for_its_known_reason(examples, airflow, 
         assert all(words in log for log in logs[dag]), dag
     for dag, run in runs.items():
         hostnames = {task.hostname for task in run.tasks() if task.state == "success" and task.hostname}
-        assert hostnames <= (pods.keys() if dag in IN_PODS else {"worker1", "worker2"}), dag
-        assert hostnames or dag not in IN_PODS
+        in_pods = hostnames - {"worker1", "worker2"}
+        assert in_pods <= pods.keys(), dag
+        # That example asks for one pod itself.
+        assert bool(in_pods) == (dag in {*IN_PODS, "example_local_kubernetes_executor"}), dag
+        assert in_pods == hostnames or dag not in IN_PODS
