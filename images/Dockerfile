@@ -78,7 +78,7 @@ FROM ${PACKAGES} AS runtime
 RUN --mount=from=installer,source=/installer,target=/installer --mount=source=runtime,target=/runtime \
     /installer/with-index uv pip install --quiet --offline --no-deps /runtime \
  && runuser --user airflow -- env AIRFLOW__LOGGING__BASE_LOG_FOLDER=/tmp/check python -c \
-      "import airflow_hybrid.executors.pods, airflow_hybrid.executors.workers, airflow_hybrid.plugin" \
+      "import airflow_hybrid.pods.executor, airflow_hybrid.celery.executor, airflow_hybrid.process.plugin" \
  && rm -rf /tmp/check /opt/venv/.lock
 USER 50000:50000
 WORKDIR /home/airflow
@@ -97,7 +97,7 @@ RUN --mount=from=installer,source=/installer,target=/installer --mount=source=pr
     --mount=source=user,target=/user --mount=source=extra,target=/extra \
     --mount=from=extra-builder,source=/built,target=/built --mount=type=tmpfs,target=/tmp \
     /installer/with-index /program/add-packages install /user /extra \
- && runuser --user airflow -- env AIRFLOW__LOGGING__BASE_LOG_FOLDER=/tmp/check python -c "import airflow_hybrid.plugin"
+ && runuser --user airflow -- env AIRFLOW__LOGGING__BASE_LOG_FOLDER=/tmp/check python -c "import airflow_hybrid.process.plugin"
 USER 50000:50000
 
 FROM ${EXTRA} AS release

@@ -5,14 +5,14 @@ import re
 
 import yaml
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import context
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import settings, speed
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.variables import SECTIONS
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import settings, speed_hooks
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory.variables import SECTIONS
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.io import context
 from lab.machine import CHECKOUT
 
 VARIABLES_HEAD = """# Variables
 
-<!-- `make docs` writes this page from plugins/plugin_utils/variables.py. -->
+<!-- `make docs` writes this page from plugins/plugin_utils/inventory/variables.py. -->
 
 A variable marked *host* may differ by host or group. Set the others once, for `all`.
 A relative path starts at the folder of the inventory that names the control host.
@@ -79,7 +79,7 @@ def alerts():
 def image():
     """What the chart must know of the images."""
     managed = sorted(".".join(option) for option in settings.MANAGED)
-    facts = {"services": context.services().tags["services"], "managed": managed, "hooks": ["all", *speed.HOOKS]}
+    facts = {"services": context.services().tags["services"], "managed": managed, "hooks": ["all", *speed_hooks.HOOKS]}
     return json.dumps(facts, indent=2) + "\n"
 
 

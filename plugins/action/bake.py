@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ...images.packages.resolve import MOVED, WARNING
-from ..plugin_utils import context, kept
-from ..plugin_utils.action import Action, plain
-from ..plugin_utils.common import Json, PlanError, refuse
+from ..plugin_utils.contract import Json
+from ..plugin_utils.io import context, requirements_lock
+from ..plugin_utils.io.action import Action, plain
+from ..plugin_utils.refusal import PlanError, refuse
 
 
 class ActionModule(Action):
@@ -51,18 +52,18 @@ class ActionModule(Action):
         while True:
             shared, extras = self._gather()
             images = {it.wishes[-1].title: it for it in (shared, *extras.values())}
-            before = kept.read(file)
+            before = requirements_lock.read(file)
             parts = {title: before[title] for title in images if title in before}
             if stale := next((it for it in images.values() if it.wishes[-1].stale), None):
                 wish = stale.wishes[-1]
                 self.say(f"Resolving the packages of {wish.title}, for {file}.")
                 result = self._build(stale, resolve=["/user", "/extra"][: len(stale.wishes)])
                 lock = base64.b64decode(result["lock"]).decode()
-                parts[wish.title] = kept.Part.sealed(lock, wish.inputs)
+                parts[wish.title] = requirements_lock.Part.sealed(lock, wish.inputs)
                 self._tell(wish.title, lock)
             elif parts == before:
                 return wrote
-            kept.write(file, {title: parts[title] for title in images if title in parts})
+            requirements_lock.write(file, {title: parts[title] for title in images if title in parts})
             wrote = True
 
     def _tell(self, title: str, lock: str) -> None:

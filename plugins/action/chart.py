@@ -5,13 +5,13 @@ kubernetes.core.helm cannot drive Helm 4 in the Ansible release that Python 3.11
 
 from typing import Any
 
-from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json
+from ..plugin_utils.contract import Json
+from ..plugin_utils.io.action import Action
 
 
 class ActionModule(Action):
     def act(self, **arguments: Any) -> Json:
-        from ..plugin_utils.kubernetes import Kubernetes
+        from ..plugin_utils.io.kubernetes import Kubernetes
 
         cluster, namespace, values = Kubernetes(arguments["kubeconfig"]), arguments["namespace"], arguments["values"]
         changed = not cluster.is_current(namespace, values)

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from ..plugin_utils import gate, record, task_pods
-from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, PlanError, refuse
-from ..plugin_utils.containers import Container, gate_container
+from ..plugin_utils.contract import Json
+from ..plugin_utils.inventory import task_pods
+from ..plugin_utils.io.action import Action
+from ..plugin_utils.plan.containers import Container, gate_container
+from ..plugin_utils.refusal import PlanError, refuse
+from ..plugin_utils.release import gate, record
 
 
 class ActionModule(Action):

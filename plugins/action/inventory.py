@@ -6,12 +6,14 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ..plugin_utils import credentials, inventory, options, oversights, own_certificate, plan
-from ..plugin_utils.action import Action, plain
-from ..plugin_utils.common import Json, PlanError, refuse
-from ..plugin_utils.reader import Reader
-from ..plugin_utils.sources import Sources
-from ..plugin_utils.variables import GROUPS, VARIABLES
+from ..plugin_utils.contract import Json
+from ..plugin_utils.inventory import asked, options, oversights, own_certificate
+from ..plugin_utils.inventory.variables import GROUPS, VARIABLES
+from ..plugin_utils.io.action import Action, plain
+from ..plugin_utils.io.sources import Sources
+from ..plugin_utils.io.variable_reader import Reader
+from ..plugin_utils.plan import credentials, topology
+from ..plugin_utils.refusal import PlanError, refuse
 
 
 class ActionModule(Action):
@@ -24,7 +26,7 @@ class ActionModule(Action):
         folder = (hosts and hostvars[hosts[0]].get("inventory_dir")) or self._first_source()
         self._sources = Sources(self._loader)
         given = {host: self._read(host, {*VARIABLES, "ansible_host", "ansible_connection"}) for host in hosts}
-        parsed = inventory.parse(groups, given, plain(folder), needs_hosts=needs_hosts)
+        parsed = asked.parse(groups, given, plain(folder), needs_hosts=needs_hosts)
         overlooked = oversights.problems(parsed, groups, given, self._read) if needs_hosts else ()
         refuse([*options.problems(parsed["cluster"]), *overlooked])
         if needs_files:
@@ -33,7 +35,7 @@ class ActionModule(Action):
         for name, variable in VARIABLES.items():
             if needs_hosts and variable.path == "pem" and (path := cluster[short := name.removeprefix("airflow_")]):
                 cluster[short.removesuffix("_file")] = self._pem(name, path)
-        if (offline := plan.offline(parsed)) and needs_hosts:
+        if (offline := topology.offline(parsed)) and needs_hosts:
             refuse(own_certificate.problems(cluster, offline["url"]))
         return {
             "inventory": parsed,

@@ -11,8 +11,9 @@ from typing import Any, NoReturn
 from ansible import constants
 from ansible.errors import AnsibleError
 
-from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, fingerprint
+from ..plugin_utils.contract import Json
+from ..plugin_utils.fingerprint import fingerprint
+from ..plugin_utils.io.action import Action
 
 RENEW_EVERY = 4
 LIFE = 30

@@ -4,21 +4,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ..plugin_utils import (
-    backups,
-    brokers,
-    checkout,
-    credentials,
-    fitness,
-    guards,
-    own_certificate,
-    plan,
-    record,
-    report,
-    rollout,
-)
-from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, fingerprint, refuse
+from ..plugin_utils.contract import Json
+from ..plugin_utils.fingerprint import fingerprint
+from ..plugin_utils.inventory import own_certificate
+from ..plugin_utils.io import git
+from ..plugin_utils.io.action import Action
+from ..plugin_utils.plan import backups, brokers, credentials, host_checks, report, run_checks, topology
+from ..plugin_utils.refusal import refuse
+from ..plugin_utils.release import record, rollout
 
 
 class ActionModule(Action):
@@ -26,32 +19,32 @@ class ActionModule(Action):
         inventory, stored, purpose = arguments["inventory"], arguments["stored"], arguments["purpose"]
         keep_workers = purpose != "deploy"
         cluster, facts, recorded = inventory["cluster"], self.facts(), record.load(stored["record"])
-        refuse(guards.hosts(inventory, facts, recorded, (stored["secrets"] or {}).get("cluster")))
+        refuse(run_checks.hosts(inventory, facts, recorded, (stored["secrets"] or {}).get("cluster")))
         rotate = arguments.get("rotate", False)
         if recorded["restoring"] and not arguments.get("restore"):
             refuse(["A restore was interrupted. Run playbooks/restore.yml again."])
         if rotate and (not recorded["current"] or inventory["hosts"].keys() - facts.keys()):
             refuse(["A rotation needs a deployed cluster, and all of its hosts: leave out --limit."])
-        made = plan.make(inventory, facts, recorded, keep_workers=keep_workers)
-        refuse(fitness.problems(made, facts))
+        made = topology.make(inventory, facts, recorded, keep_workers=keep_workers)
+        refuse(host_checks.problems(made, facts))
 
-        commits = {} if keep_workers or rotate else checkout.commits(inventory)
+        commits = {} if keep_workers or rotate else git.commits(inventory)
         if "older_commit" not in cluster["force"]:
-            refuse(guards.commits(commits, recorded))
+            refuse(run_checks.commits(commits, recorded))
         kept = stored["secrets"]
         if made["control"] in facts and not keep_workers:
             kept = credentials.complete(kept, cluster, made, datetime.now(UTC), rotate=rotate)
-            refuse(guards.passwords(inventory, facts, stored["secrets"], kept))
+            refuse(run_checks.passwords(inventory, facts, stored["secrets"], kept))
         elif not recorded["current"]:
             refuse(["Nothing is deployed yet. Run site.yml for all hosts."])
         elif purpose != "undo" and recorded["wiring"] != rollout.wiring(made):
             refuse(["The inventory changes an address or the executors. That takes site.yml, for all hosts."])
         if purpose == "undo" and recorded["reached_by"]:
-            made, kept = plan.as_it_was(made, kept, recorded["reached_by"])
+            made, kept = topology.as_it_was(made, kept, recorded["reached_by"])
         if new_engine := brokers.is_replaced(recorded, made["broker_engine"]):
-            refuse(guards.new_engine(inventory, facts, purpose))
+            refuse(run_checks.new_engine(inventory, facts, purpose))
         if made["kubernetes"] and not keep_workers:
-            from ..plugin_utils.kubernetes import Kubernetes
+            from ..plugin_utils.io.kubernetes import Kubernetes
 
             refuse(Kubernetes(cluster["kubeconfig"]).problems(made["kubernetes"], kept["cluster"]))
         for line in report.worker_changes(made, recorded):
@@ -68,7 +61,7 @@ class ActionModule(Action):
             "backup": backups.settings(made, inventory, kept) if backs_up else None,
             "needs_backup": backs_up and any(known and not known["backups"] for known in keepers),
             "new_engine": new_engine,
-            "logins_to_try": guards.logins_to_try(made, recorded, cluster) if purpose == "deploy" else None,
+            "logins_to_try": run_checks.logins_to_try(made, recorded, cluster) if purpose == "deploy" else None,
             "index_to_try": None if recorded["current"] else _index(cluster),
             "components": [
                 (host, name)

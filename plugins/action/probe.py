@@ -3,8 +3,9 @@
 import json
 from typing import Any
 
-from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, PlanError, refuse
+from ..plugin_utils.contract import Json
+from ..plugin_utils.io.action import Action
+from ..plugin_utils.refusal import PlanError, refuse
 
 
 class ActionModule(Action):
@@ -12,8 +13,8 @@ class ActionModule(Action):
         from kubernetes.client import ApiException
         from urllib3.exceptions import HTTPError
 
-        from ..plugin_utils import pod_probe
-        from ..plugin_utils.kubernetes import Kubernetes
+        from ..plugin_utils.io import pod_probe
+        from ..plugin_utils.io.kubernetes import Kubernetes
 
         if self._task.check_mode:
             return {"skipped": True}

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, refuse
+from ..plugin_utils.contract import Json
+from ..plugin_utils.io.action import Action
+from ..plugin_utils.refusal import refuse
 
 
 class ActionModule(Action):

@@ -9,9 +9,10 @@ from typing import Any
 
 from ansible import constants
 
-from ..plugin_utils import backups
-from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, PlanError
+from ..plugin_utils.contract import Json
+from ..plugin_utils.io.action import Action
+from ..plugin_utils.plan import backups
+from ..plugin_utils.refusal import PlanError
 
 MEMBERS = ("manifest.json", "secrets.json", "record.json", "database.dump")
 

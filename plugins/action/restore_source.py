@@ -5,9 +5,9 @@ from typing import Any
 
 from ansible import constants
 
-from ..plugin_utils import backups
-from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json
+from ..plugin_utils.contract import Json
+from ..plugin_utils.io.action import Action
+from ..plugin_utils.plan import backups
 
 
 class ActionModule(Action):

@@ -2,30 +2,33 @@
 
 from typing import Any
 
-from ..plugin_utils import guards, plan
-from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, refuse
+from ..plugin_utils.contract import Json
+from ..plugin_utils.io.action import Action
+from ..plugin_utils.plan import run_checks, topology
+from ..plugin_utils.refusal import refuse
 
 
 class ActionModule(Action):
     def act(self, **arguments: Any) -> Json:
         inventory, facts = arguments["inventory"], self.facts()
         cluster, owner = inventory["cluster"], (arguments["stored"]["secrets"] or {}).get("cluster")
-        refuse(guards.owners(inventory, facts, owner))
+        refuse(run_checks.owners(inventory, facts, owner))
         refuse(
             f"{host} cannot be reached or is left out by --limit, so nothing was removed. Take it out of the inventory."
             for host in inventory["hosts"]
             if not facts.get(host)
         )
-        made, changed = plan.offline(inventory), False
+        made, changed = topology.offline(inventory), False
         if made and made["kubernetes"] and owner and not self._task.check_mode:
-            from ..plugin_utils.kubernetes import Kubernetes
+            from ..plugin_utils.io.kubernetes import Kubernetes
 
             changed = Kubernetes(cluster["kubeconfig"]).uninstall(made["kubernetes"], owner, cluster["uninstall_data"])
         # A host without this cluster's mark holds nothing of it, except a node's trust in the registry.
         groups = {
             host: [
-                name for name in plan.groups_of(host, inventory) if (known or {})["owner"] or name == "kubernetes_nodes"
+                name
+                for name in topology.groups_of(host, inventory)
+                if (known or {})["owner"] or name == "kubernetes_nodes"
             ]
             for host, known in facts.items()
         }

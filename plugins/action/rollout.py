@@ -4,10 +4,13 @@ import getpass
 from datetime import UTC, datetime
 from typing import Any
 
-from ..plugin_utils import gate, record, report, rollout
-from ..plugin_utils.action import Action, plain
-from ..plugin_utils.common import Json, PlanError, fingerprint, refuse, versions
-from ..plugin_utils.record import Record, Release
+from ..plugin_utils.contract import Json, versions
+from ..plugin_utils.fingerprint import fingerprint
+from ..plugin_utils.io.action import Action, plain
+from ..plugin_utils.plan import report
+from ..plugin_utils.refusal import PlanError, refuse
+from ..plugin_utils.release import gate, record, rollout
+from ..plugin_utils.release.record import Record, Release
 
 
 class ActionModule(Action):

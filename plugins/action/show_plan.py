@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ..plugin_utils import report
-from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, PlanError
+from ..plugin_utils.contract import Json
+from ..plugin_utils.io.action import Action
+from ..plugin_utils.plan import report
+from ..plugin_utils.refusal import PlanError
 
 
 class ActionModule(Action):

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from ..plugin_utils import record, status
-from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, refuse
+from ..plugin_utils.contract import Json
+from ..plugin_utils.io.action import Action
+from ..plugin_utils.refusal import refuse
+from ..plugin_utils.release import record, status
 
 
 class ActionModule(Action):

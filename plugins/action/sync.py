@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from ..plugin_utils import objects
-from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, PlanError
+from ..plugin_utils.contract import Json
+from ..plugin_utils.inventory import objects
+from ..plugin_utils.io.action import Action
+from ..plugin_utils.refusal import PlanError
 
 
 class ActionModule(Action):

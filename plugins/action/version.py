@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from ..plugin_utils.action import Action
-from ..plugin_utils.common import Json, PlanError, versions
-from ..plugin_utils.context import IMAGES, NEWEST
+from ..plugin_utils.contract import Json, versions
+from ..plugin_utils.io.action import Action
+from ..plugin_utils.io.context import IMAGES, NEWEST
+from ..plugin_utils.refusal import PlanError
 
 # Bakes that left no note in their repository all pushed this tag, and had that default.
 UNNOTED = {"tag": "services-f2841525f3a7", "version": "3.3.2"}

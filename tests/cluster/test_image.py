@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.options import RETIRED
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory.options import RETIRED
 from lab.machine import CHECKOUT
 from tests.support import data, hosts
 from tests.support.waiting import eventually
@@ -77,7 +77,7 @@ def test_only_a_variable_that_is_absent_gives_the_default(image):
     """The supervisor's answers are played here, through Airflow's own decoder. tests/faults has the real outage."""
     program = """
 from types import SimpleNamespace
-import airflow_hybrid.plugin
+import airflow_hybrid.process.plugin
 from airflow.sdk import Variable
 from airflow.sdk.execution_time import comms, task_runner
 task_runner.SUPERVISOR_COMMS = supervisor = SimpleNamespace()

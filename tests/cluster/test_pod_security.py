@@ -3,7 +3,10 @@
 import pytest
 from kubernetes import client
 
-from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid import pod_security, pod_template
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.contract import (
+    pod_security,
+    pod_template,
+)
 
 
 def sidecar(**more):

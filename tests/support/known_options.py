@@ -10,8 +10,8 @@ from pathlib import Path
 
 import airflow
 from airflow.configuration import conf
-from airflow_hybrid import option_rules
 from airflow_hybrid.admin.options import listed
+from airflow_hybrid.contract import option_rules
 
 # Of two that read one option, the first counts.
 GETTERS = {

@@ -2,14 +2,9 @@
 
 from datetime import UTC, datetime
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import (
-    credentials,
-    gate,
-    inventory,
-    plan,
-    record,
-    rollout,
-)
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory import asked as inventory
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.plan import credentials, topology
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.release import gate, record, rollout
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 FACTS = {"cores": 4, "memory": 16000, "architecture": "x86_64", "owner": None, "has_database": True}
@@ -30,7 +25,7 @@ class Paper:
 
     def deploy(self, asked, digest="a", report=None, unreachable=(), left_out=(), purpose="deploy"):
         facts = {host: None if host in unreachable else FACTS for host in asked["hosts"] if host not in left_out}
-        self.plan = plan.make(asked, facts, self.record, keep_workers=purpose != "deploy")
+        self.plan = topology.make(asked, facts, self.record, keep_workers=purpose != "deploy")
         self.secrets = credentials.complete(self.secrets, asked["cluster"], self.plan, NOW)
         image, shared = f"registry/airflow@sha256:{digest}", record.shared_settings(asked["cluster"])
         release = record.Release(

@@ -1,4 +1,4 @@
-"""Run in the image, this prints plugins/plugin_utils/retired_options.json from Airflow's own list of changes."""
+"""Run in the image, this prints inventory/retired_options.json from Airflow's own list of changes."""
 
 import json
 

@@ -25,8 +25,8 @@ SETTINGS = {
 }
 OPTIONS = {
     "core": {
-        "executor": "CeleryExecutor:airflow_hybrid.executors.workers.CeleryExecutor,"
-        "KubernetesExecutor:airflow_hybrid.executors.pods.KubernetesExecutor",
+        "executor": "CeleryExecutor:airflow_hybrid.celery.executor.CeleryExecutor,"
+        "KubernetesExecutor:airflow_hybrid.pods.executor.KubernetesExecutor",
         "dags_folder": Path(__file__).with_name("scheduler_dags.py"),
         "load_examples": False,
         "dags_are_paused_at_creation": False,
@@ -38,7 +38,7 @@ OPTIONS = {
     "api_auth": {"jwt_secret": "x" * 64},
     "scheduler": {"scheduler_idle_sleep_time": 0, "use_job_schedule": False, "max_tis_per_query": 32},
     "celery": {
-        "celery_config_options": "airflow_hybrid.celery_config.CONFIG",
+        "celery_config_options": "airflow_hybrid.celery.config.CONFIG",
         "broker_url": "memory://",
         "result_backend": f"db+sqlite:///{HOME}/results.db",
         "sync_parallelism": 1,
@@ -65,7 +65,7 @@ class Clock:
 
 def pytest_configure():
     time.monotonic = Clock()
-    from airflow_hybrid import release, settings
+    from airflow_hybrid.contract import release, settings
 
     settings.FOLDER = HOME
     (HOME / "settings.json").write_text(json.dumps(SETTINGS))
@@ -104,17 +104,16 @@ def kubernetes(_installed):
 @pytest.fixture
 def scheduler(kubernetes, monkeypatch):
     from airflow.utils.session import create_session
-    from airflow_hybrid import log_spool
-    from airflow_hybrid.executors.courier import Courier
+    from airflow_hybrid.pods.api_thread import ApiThread
     from sqlalchemy import text
 
     with create_session() as session:
         for table in ("deadline", "callback", "task_instance", "dag_run"):
             session.execute(text(f"DELETE FROM {table}"))
     scheduler = Scheduler(kubernetes)
-    # The courier makes its rounds when the scheduler does, so that no test waits.
-    monkeypatch.setattr(Courier, "start", lambda _: None)
-    monkeypatch.setattr(log_spool, "add_note", lambda log, text: scheduler.notes.append((log, text)))
+    # The API thread makes its rounds when the scheduler does, so that no test waits.
+    monkeypatch.setattr(ApiThread, "start", lambda _: None)
+    monkeypatch.setattr("airflow_hybrid.logs.spool.add_note", lambda log, text: scheduler.notes.append((log, text)))
     scheduler.start()
     scheduler.take_messages()
     return scheduler
@@ -143,7 +142,7 @@ class Scheduler:
     def loop(self, times=1, *, after=0):
         time.monotonic.skipped += after
         for _ in range(times):
-            self.pods._courier.round()
+            self.pods._api.round()
             self.runner._run_scheduler_loop()
 
     def trigger(self, dag_id, *, config=None):

@@ -4,7 +4,7 @@ import json
 import shlex
 from datetime import UTC, datetime
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import certificates
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import certificates
 from lab import programs
 from tests.support import hosts
 from tests.support.bare import Bare

@@ -10,8 +10,10 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.pod_template import pod_template
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import settings
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.contract.pod_template import (
+    pod_template,
+)
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import settings
 from tests.support import hosts
 from tests.support.rendering import render
 

@@ -6,7 +6,9 @@ import json
 import kubernetes_validate
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.pod_template import pod_template
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.contract.pod_template import (
+    pod_template,
+)
 from tests.support.planning import Paper, parse
 from tests.support.rendering import render
 

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import context, kept
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import PlanError
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.io import context, requirements_lock
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.refusal import PlanError
 from tests.support.planning import parse
 
 
@@ -90,7 +90,9 @@ def test_a_kept_part_holds_until_its_request_or_its_pins_change(gather, tmp_path
         return gather(airflow_requirements=list(lines), airflow_requirements_lock=str(file))
 
     def keep(text):
-        kept.write(file, {kept.SHARED: kept.Part.sealed(text, asking("pandas").wishes[0].inputs)})
+        requirements_lock.write(
+            file, {requirements_lock.SHARED: requirements_lock.Part.sealed(text, asking("pandas").wishes[0].inputs)}
+        )
         return asking("pandas")
 
     assert asking("pandas").wishes[0].stale

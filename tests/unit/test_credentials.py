@@ -4,14 +4,14 @@ import pytest
 from cryptography import x509
 from cryptography.fernet import Fernet
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import credentials, plan
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import PlanError
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.plan import credentials, topology
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.refusal import PlanError
 from tests.support.planning import NOW, parse
 
 
 def complete(stored=None, now=NOW, **variables):
     asked = parse(**variables)
-    return credentials.complete(stored, asked["cluster"], plan.offline(asked), now)
+    return credentials.complete(stored, asked["cluster"], topology.offline(asked), now)
 
 
 def test_secrets_are_made_once_and_differ_between_clusters():

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.metrics import statsd
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import context
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import PlanError, settings
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import settings
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.io import context
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.refusal import PlanError
 from tests.daily.inventory import SECRET, TOKEN, VARIABLES
 from tests.support.planning import Paper, parse
 from tests.support.rendering import render

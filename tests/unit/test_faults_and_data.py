@@ -4,8 +4,15 @@ from datetime import timedelta
 
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import backups, credentials, guards, plan, record
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import PlanError, certificates, versions
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import certificates, versions
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.plan import (
+    backups,
+    credentials,
+    run_checks,
+    topology,
+)
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.refusal import PlanError
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.release import record
 from ansible_collections.airflow_hybrid.cluster.roles.backup.files.backup import kept
 from tests.support.planning import FACTS, NOW, Paper, parse
 from tests.unit.test_settings import environment
@@ -40,7 +47,7 @@ def test_settings_that_would_lose_tasks_or_data_are_refused(variables, words):
 
 def complete(stored, now=NOW, rotate=False, **variables):
     asked = parse(**variables)
-    return credentials.complete(stored, asked["cluster"], plan.offline(asked), now, rotate=rotate)
+    return credentials.complete(stored, asked["cluster"], topology.offline(asked), now, rotate=rotate)
 
 
 def test_a_rotation_keeps_given_values_and_the_old_log_login_for_the_longest_task():
@@ -76,7 +83,7 @@ def test_a_downgrade_is_told_by_numbers(wanted, older):
 
 def test_data_without_secrets_stops_a_run():
     facts = dict.fromkeys(parse()["hosts"], FACTS)
-    assert "has no secrets to read it with" in "".join(guards.hosts(parse(), facts, record.load(None), None))
+    assert "has no secrets to read it with" in "".join(run_checks.hosts(parse(), facts, record.load(None), None))
 
 
 def test_nightly_backups_never_push_out_one_from_an_upgrade():

@@ -1,6 +1,7 @@
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import fitness, plan, record
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.plan import host_checks, topology
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.release import record
 from tests.support.planning import FACTS, parse
 
 BARE = FACTS | {"system": "debian 13", "disk": 50_000, "clock": 1.5, "ports": [22]}
@@ -9,7 +10,7 @@ BARE = FACTS | {"system": "debian 13", "disk": 50_000, "clock": 1.5, "ports": [2
 def problems(host, **facts):
     asked = parse()
     surveyed = dict.fromkeys(asked["hosts"], BARE) | {host: BARE | facts}
-    return list(fitness.problems(plan.make(asked, surveyed, record.load(None)), surveyed))
+    return list(host_checks.problems(topology.make(asked, surveyed, record.load(None)), surveyed))
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import PlanError
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.typed import Typed
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.variables import VARIABLES, near_miss
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory.typed import Typed
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory.variables import VARIABLES, near_miss
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.refusal import PlanError
 from tests.support.planning import parse
 
 

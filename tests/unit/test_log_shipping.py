@@ -7,9 +7,9 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid import log_spool
-from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.control import Refused
-from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.log_store import LogStore, WebDav
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.logs import spool as log_spool
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.logs.store import LogStore, WebDav
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.process.gateway_client import Refused
 
 
 class FlakyControl:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.memory_guard import Cgroup
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.tasks.memory_guard import Cgroup
 
 V2 = "anon 700\nfile 900\nshmem 30\nslab_reclaimable 400\n"
 V1 = "rss 1\nshmem 1\ntotal_cache 900\ntotal_rss 700\ntotal_shmem 30\n"

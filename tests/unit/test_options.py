@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import option_rules, settings
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import option_rules, settings
 from lab.machine import CHECKOUT
 from tests.support.planning import Paper, parse
 
@@ -136,7 +136,7 @@ print(conf.get("core", "allowed_deserialization_classes").split())
 
 
 def test_our_list_of_options_is_that_of_the_locked_airflows(tmp_path):
-    saved = (RUNTIME / "airflow_hybrid/known_options.json").read_text()
+    saved = (RUNTIME / "airflow_hybrid/contract/known_options.json").read_text()
     advice = "Run tests/support/known_options.py with each locked Airflow, the newest last."
     assert json.loads(saved)["versions"] == sorted(lock.stem for lock in (CHECKOUT / "images/locks").iterdir()), advice
     assert with_airflow(tmp_path, CHECKOUT / "tests/support/known_options.py") == saved, advice

@@ -5,8 +5,9 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import gate, report, sizing
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import roster
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import roster
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.plan import report, sizing
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.release import gate
 from tests.support.planning import Paper, parse
 
 WORKER = st.fixed_dictionaries(

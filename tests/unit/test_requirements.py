@@ -2,8 +2,8 @@
 
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import requirements
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import PlanError
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.io import requirements
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.refusal import PlanError
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import settings
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import settings
 from tests.support.planning import Paper, parse
 
 TEXT = st.text(st.characters(exclude_characters="\0\r\n", exclude_categories=["Cs"]), min_size=1, max_size=40)

@@ -6,19 +6,21 @@ import os
 import numpy.random
 import pytest
 
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid import speed
 from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.speed import preload, wake
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import PlanError, speed
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import speed_hooks
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.refusal import PlanError
 from tests.support.planning import parse
 
 
 def hooks_on(**variables):
     config = json.loads(json.dumps(parse(**variables)["cluster"]["config"]))
-    return {hook for hook in speed.HOOKS if speed.is_on(config, hook)}
+    return {hook for hook in speed_hooks.HOOKS if speed_hooks.is_on(config, hook)}
 
 
 def test_each_hook_can_be_switched_off():
-    assert hooks_on() == set(speed.HOOKS)
-    assert hooks_on(airflow_speed_hooks_off="Wake, pace") == set(speed.HOOKS) - {"wake", "pace"}
+    assert hooks_on() == set(speed_hooks.HOOKS)
+    assert hooks_on(airflow_speed_hooks_off="Wake, pace") == set(speed_hooks.HOOKS) - {"wake", "pace"}
     assert hooks_on(airflow_speed_hooks_off=["all"]) == set()
 
 
@@ -32,7 +34,7 @@ def test_a_wrong_name_is_refused(variables, words):
 
 
 def test_an_untested_airflow_runs_without_hooks(monkeypatch, capsys):
-    monkeypatch.setattr(speed, "version", lambda _: "3.30.0")
+    monkeypatch.setattr(speed.versions, "installed", lambda: "3.30.0")
     speed.install({}, "worker")
     assert "have not been tested with Airflow 3.30.0" in capsys.readouterr().err
 

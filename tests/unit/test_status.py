@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import inventory, status
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory import asked as inventory
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.release import status
 from tests.support.planning import Paper
 
 GROUPS = dict.fromkeys(("all", "airflow_control", "airflow_database"), ("solo",))

@@ -9,7 +9,10 @@ HEADER = ["::group::Log message source details", "The log store: mixed", "::endg
 
 
 def with_our_logging(name, home):
-    options = {"LOGGING_CONFIG_CLASS": "airflow_hybrid.task_logs.LOGGING_CONFIG", "BASE_LOG_FOLDER": f"{home}/spool"}
+    options = {
+        "LOGGING_CONFIG_CLASS": "airflow_hybrid.logs.handlers.LOGGING_CONFIG",
+        "BASE_LOG_FOLDER": f"{home}/spool",
+    }
     return probe(name, home, **{f"AIRFLOW__LOGGING__{option}": value for option, value in options.items()})
 
 

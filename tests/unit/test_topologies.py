@@ -5,14 +5,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import (
-    backups,
-    guards,
-    inventory,
-    own_certificate,
-    record,
-)
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import PlanError, certificates, settings
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import certificates, settings
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory import asked as inventory
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory import own_certificate
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.plan import backups, run_checks
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.refusal import PlanError
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.release import record
 from tests.support.planning import FACTS, Paper
 
 THEIRS = {
@@ -77,19 +75,19 @@ def test_what_cannot_work_is_named(variables, message):
 def test_a_control_host_that_is_away_or_unlisted_stops_a_release():
     (paper := Paper()).deploy(both := parse(["control1", "control2"]))
     facts = dict.fromkeys(both["hosts"], FACTS)
-    assert list(guards.hosts(both, facts, paper.record, None)) == []
-    (away,) = guards.hosts(both, facts | {"control2": None}, paper.record, None)
+    assert list(run_checks.hosts(both, facts, paper.record, None)) == []
+    (away,) = run_checks.hosts(both, facts | {"control2": None}, paper.record, None)
     assert away.startswith("control2 cannot be reached")
-    (reordered,) = guards.owners(both, facts | {"control2": FACTS | {"containers": {"dag-processor": {}}}}, None)
+    (reordered,) = run_checks.owners(both, facts | {"control2": FACTS | {"containers": {"dag-processor": {}}}}, None)
     assert "must be the first host" in reordered
-    (unlisted,) = guards.hosts(parse(), facts, paper.record, None)
+    (unlisted,) = run_checks.hosts(parse(), facts, paper.record, None)
     assert unlisted.startswith("control2 was a control host")
-    assert list(guards.hosts(parse(airflow_force=True), facts, paper.record, None)) == []
+    assert list(run_checks.hosts(parse(airflow_force=True), facts, paper.record, None)) == []
 
 
 def test_a_loopback_address_is_refused_once_others_need_it():
     asked = parse(workers=[], airflow_address="localhost", airflow_kubeconfig="kubeconfig")
-    (problem,) = guards.hosts(asked, {"control1": FACTS}, record.load(None), None)
+    (problem,) = run_checks.hosts(asked, {"control1": FACTS}, record.load(None), None)
     assert "Set its airflow_address" in problem
 
 

@@ -6,7 +6,7 @@ import sys
 
 from requests.utils import get_environ_proxies
 
-from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid import user_environment
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.process import user_environment
 
 SETTINGS = {"control": "https://control.internal:8443"}
 

@@ -2,8 +2,9 @@
 
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import context
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import fingerprint, timeouts, versions
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import timeouts, versions
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.fingerprint import fingerprint
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.io import context
 
 OLD, NEW = "airflow 3.3.2, fab 3.12.0", "airflow 3.4.1, fab 3.12.1"
 

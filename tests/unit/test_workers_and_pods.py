@@ -5,9 +5,11 @@ import json
 import kubernetes_validate
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid import pod_template
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils import gate, report, rollout
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.common import PlanError, settings
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.contract import pod_template
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import settings
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.plan import report
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.refusal import PlanError
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.release import gate, rollout
 from tests.support.planning import Paper, parse
 from tests.support.rendering import render
 from tests.unit.test_chart import IMAGE, Chart

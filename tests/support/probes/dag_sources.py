@@ -7,13 +7,16 @@ import time
 from pathlib import Path
 
 import git_server
-from airflow_hybrid import settings
+from airflow_hybrid.contract import settings
 
 server = git_server.Server()
 CONFIG = {"hybrid": {"git_dags": {"git": {"url": server.url, "connection": "git"}}, "longest_outage": 8}}
 settings.load = lambda: {"config": CONFIG}
 LOCAL = {"classpath": "airflow.dag_processing.bundles.local.LocalDagBundle", "kwargs": {"path": "baked"}}
-BUNDLES = [{"name": "baked", **LOCAL}, {"name": "git", "classpath": "airflow_hybrid.git_dags.Bundle", "kwargs": {}}]
+BUNDLES = [
+    {"name": "baked", **LOCAL},
+    {"name": "git", "classpath": "airflow_hybrid.dags.git_bundle.Bundle", "kwargs": {}},
+]
 os.environ["AIRFLOW__DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST"] = json.dumps(BUNDLES)
 os.environ["AIRFLOW_CONN_GIT"] = json.dumps({"conn_type": "git", "login": "reader", "password": "password"})
 
@@ -28,7 +31,8 @@ from airflow.models.errors import ParseImportError  # noqa: E402
 from airflow.sdk import DAG  # noqa: E402
 from airflow.serialization.serialized_objects import LazyDeserializedDAG  # noqa: E402
 from airflow.utils.session import create_session  # noqa: E402
-from airflow_hybrid import dag_processor, git_dags  # noqa: E402
+from airflow_hybrid.dags import git_bundle  # noqa: E402
+from airflow_hybrid.dags import processor as dag_processor  # noqa: E402
 from sqlalchemy import select  # noqa: E402
 
 
@@ -36,7 +40,7 @@ def timed(step, *arguments):
     began = time.monotonic()
     try:
         step(*arguments)
-    except git_dags.UNREACHABLE:
+    except git_bundle.UNREACHABLE:
         return {"failed": True, "seconds": time.monotonic() - began}
     return {"failed": False, "seconds": time.monotonic() - began}
 
@@ -50,7 +54,7 @@ def to_run(processor):
 
 
 def outage():
-    processor, tracking = manager.DagFileProcessorManager(max_runs=1), git_dags.Bundle(name="git")
+    processor, tracking = manager.DagFileProcessorManager(max_runs=1), git_bundle.Bundle(name="git")
     processor._dag_bundles = [tracking]
     fetch_callbacks = getattr(processor, "fetch_callbacks", None) or processor._fetch_callbacks
     first, _ = server.push("first"), server.push("second")
@@ -68,7 +72,7 @@ def outage():
     def after_a_push(text):
         server.state = "up"
         server.push(text)
-        git_dags.resting.clear()
+        git_bundle.resting.clear()
         tracking.refresh()
         return (tracking.path / "dag.py").read_text()
 
@@ -76,10 +80,10 @@ def outage():
     shutil.rmtree(tracking.bare_repo_path)
     seen["after_a_lost_clone"] = after_a_push("fourth")
 
-    (pinned := git_dags.Bundle(name="git", version=server.push("fifth"))).initialize()
+    (pinned := git_bundle.Bundle(name="git", version=server.push("fifth"))).initialize()
     seen["not_yet_fetched"] = (pinned.path / "dag.py").read_text()
 
-    server.state, git_dags.ANSWER_SECONDS = "silent", 0.5
+    server.state, git_bundle.ANSWER_SECONDS = "silent", 0.5
     seen["silent"] = timed(tracking.refresh)
     server.requests = 0
     seen["silent_again"] = timed(tracking.refresh) | {"requests": server.requests}

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from airflow import settings
 from airflow.utils import db
-from airflow_hybrid import retention
+from airflow_hybrid.db import retention
 from sqlalchemy import select
 
 TABLES = retention.TABLES

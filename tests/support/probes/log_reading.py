@@ -15,7 +15,7 @@ store = mock_store.start()
 from airflow.api_fastapi.common.types import Mimetype  # noqa: E402
 from airflow.api_fastapi.core_api.routes.public import log as route  # noqa: E402
 from airflow.utils.log.file_task_handler import FileTaskHandler  # noqa: E402
-from airflow_hybrid import log_pages  # noqa: E402
+from airflow_hybrid.logs import pages as log_pages  # noqa: E402
 
 BEGAN = datetime(2026, 1, 1, tzinfo=UTC)
 assert list(signature(FileTaskHandler._render_filename).parameters)[:3] == ["self", "ti", "try_number"]

@@ -15,9 +15,11 @@ store = mock_store.start()
 
 from airflow.sdk import log as sdk_log  # noqa: E402
 from airflow.sdk.execution_time import supervisor  # noqa: E402
-from airflow_hybrid import log_capture, log_room, log_spool, log_store, settings  # noqa: E402
+from airflow_hybrid.contract import settings  # noqa: E402
+from airflow_hybrid.logs import capture, room, spool  # noqa: E402
+from airflow_hybrid.logs import store as log_store  # noqa: E402
 
-log_capture.install()
+capture.install()
 
 
 def begin(path):
@@ -29,7 +31,7 @@ def stored(path):
 
 
 def send_all():
-    log_spool.Spool(log_store.connect("log-writer"), settings.SPOOL, abandoned_after=3600).send_all()
+    spool.Spool(log_store.connect("log-writer"), settings.SPOOL, abandoned_after=3600).send_all()
 
 
 def overlapping_turns():
@@ -104,7 +106,7 @@ def nearly_full_disk():
     (file,) = (settings.SPOOL / "full").iterdir()
     printed = supervisor.forward_to_log((logger,), logger="task.stderr", level=logging.ERROR)
     next(printed)
-    with patch.object(log_room.os, "fstatvfs", lambda _: disk):
+    with patch.object(room.os, "fstatvfs", lambda _: disk):
         for _ in range(100):
             printed.send(b"a" * 10_000)
             send_all()

@@ -7,7 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote
 
-from airflow_hybrid import control, settings
+from airflow_hybrid.contract import settings
+from airflow_hybrid.process import gateway_client
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -51,6 +52,6 @@ def start():
     settings.SPOOL, settings.CA_FILE = Path.cwd() / "spool", None
     settings.load = lambda: {"control": f"http://127.0.0.1:{store.server_port}", "config": {}}
     settings.read_secret = lambda _: "password"
-    control.HTTPSConnection = lambda place, timeout, context: HTTPConnection(place, timeout=timeout)
-    control.ssl = type("ssl", (), {"create_default_context": lambda cafile: None})
+    gateway_client.HTTPSConnection = lambda place, timeout, context: HTTPConnection(place, timeout=timeout)
+    gateway_client.ssl = type("ssl", (), {"create_default_context": lambda cafile: None})
     return store

@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from airflow_hybrid import release, settings
+from airflow_hybrid.contract import release, settings
 
 SETTINGS = {"format": 1, "config": {"hybrid": {"triggerer_folders": ["/mnt/in"]}}, "queue_images": {"gpu": "ml"}}
 
@@ -18,8 +18,8 @@ def observe():
     from airflow.providers.standard.operators.bash import BashOperator
     from airflow.providers.standard.sensors.filesystem import FileSensor
     from airflow.sdk import DAG
-    from airflow_hybrid.operators import argument
-    from airflow_hybrid.policies import task_policy
+    from airflow_hybrid.dags.operators import argument
+    from airflow_hybrid.pods.policies import task_policy
 
     def after(task, name):
         try:

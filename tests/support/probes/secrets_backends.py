@@ -36,7 +36,7 @@ def observe():
     from airflow.sdk import Connection, Variable
     from airflow.sdk.exceptions import ErrorType
     from airflow.sdk.execution_time import comms, task_runner
-    from airflow_hybrid import strict_secrets
+    from airflow_hybrid.process import strict_secrets
 
     def send(msg):
         if getattr(msg, "key", None) == "down_but_stored":

@@ -9,9 +9,8 @@ import pytest
 from airflow.models.log import Log
 from airflow.models.taskinstance import TaskInstance, clear_task_instances
 from airflow.utils.session import create_session
-from airflow_hybrid import log_spool
 from airflow_hybrid.admin import pods as admin
-from airflow_hybrid.executors import pods, tasks
+from airflow_hybrid.executors import tasks
 from kubernetes.client import V1Container, V1ObjectMeta, V1Pod, V1PodSpec
 
 from tests.support.mock_kubernetes import RUNNING, ended, report
@@ -130,7 +129,7 @@ def test_a_pod_that_its_node_ended_before_the_task_began_uses_no_try(scheduler, 
 
 
 def test_a_pod_that_is_always_rejected_is_made_ever_more_slowly_and_then_fails(scheduler, kubernetes, monkeypatch):
-    monkeypatch.setattr(pods, "MOST_REJECTIONS", 3)
+    monkeypatch.setattr("airflow_hybrid.pods.executor.MOST_REJECTIONS", 3)
     run = scheduler.trigger("in_pod")
     for pause in (0, 5):
         report(kubernetes.only_pod(), "Failed", reason="OutOfcpu")
@@ -165,7 +164,7 @@ def test_a_pods_output_reaches_the_database_as_text_that_it_takes(scheduler, kub
 
 def test_a_task_fails_although_its_log_cannot_be_written(scheduler, kubernetes, monkeypatch):
     run, pod = scheduler.running_pod()
-    monkeypatch.setattr(log_spool, "add_note", Mock(side_effect=OSError("File name too long")))
+    monkeypatch.setattr("airflow_hybrid.logs.spool.add_note", Mock(side_effect=OSError("File name too long")))
     report(pod, "Failed", {"base": ended(1)})
     scheduler.loop()
     assert scheduler.task(run).state == "failed"

@@ -3,8 +3,8 @@
 import json
 from types import SimpleNamespace
 
-from airflow_hybrid import settings
-from airflow_hybrid.executors import serving
+from airflow_hybrid.contract import settings
+from airflow_hybrid.pods import serving
 
 
 def test_a_pod_has_the_earlier_release_until_the_roster_says_that_the_new_one_is_proved(

@@ -1,4 +1,4 @@
-from airflow_hybrid.executors.workers import REVIEW_EVERY
+from airflow_hybrid.celery.executor import REVIEW_EVERY
 
 
 def review(scheduler, times):

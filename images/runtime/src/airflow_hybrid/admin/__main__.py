@@ -5,8 +5,8 @@ import json
 import os
 import sys
 
-from .. import settings
-from ..settings import Json
+from ..contract import settings
+from ..contract.settings import Json
 
 
 def answer(arguments: Json) -> Json:

@@ -10,8 +10,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .. import database, release, settings, speed
-from ..settings import DAGS, KUBERNETES, POD_QUEUE, Json
+from ..contract import release, settings, speed_hooks
+from ..contract.settings import DAGS, KUBERNETES, POD_QUEUE, Json
+from ..db import database
 from . import providers
 
 # These say nothing about the file: before a first deploy, no Variable or Connection exists.
@@ -31,7 +32,7 @@ def run() -> Json:
     # Before any DAG, as on a worker, where the folder of DAGs is not yet on the path.
     unloadable = [
         {"file": "airflow_preload", "line": None, "cause": f"{name}: {error}", "airflow_2": False}
-        for name in speed.names(settings.load()["config"], "preload")
+        for name in speed_hooks.names(settings.load()["config"], "preload")
         if (error := _import_error(name))
     ]
     if (pools := _stored_pools()) is not None:

@@ -7,9 +7,9 @@ import json
 import time
 from typing import Any
 
-from .. import database
-from ..settings import Json
-from . import PROOF
+from ..contract.proof import PROOF
+from ..contract.settings import Json
+from ..db import database
 
 UNFINISHED = "SELECT dag_id, task_id, run_id, state FROM task_instance WHERE state IN ('queued', 'running') LIMIT 20"
 

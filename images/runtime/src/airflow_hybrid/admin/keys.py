@@ -10,8 +10,8 @@ from typing import Any
 from cryptography.fernet import Fernet
 from kubernetes import client, config
 
-from .. import certificates, settings
-from ..settings import Json
+from ..contract import certificates, settings
+from ..contract.settings import Json
 
 PASSWORDS = (
     *("admin", "database", "results", "scaler", "broker", "jwt", "session"),

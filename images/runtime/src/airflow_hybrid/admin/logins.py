@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from .. import database, log_store, settings
-from ..settings import Json
+from ..contract import settings
+from ..contract.settings import Json
+from ..db import database
+from ..logs import store
 
 RESTORE = "playbooks/restore.yml"
 
@@ -76,7 +78,7 @@ def _broker() -> None:
 
 
 def _logs() -> None:
-    log_store.connect("log-writer").write("login-check", "0.0", 0, b"\n")
+    store.connect("log-writer").write("login-check", "0.0", 0, b"\n")
     if (settings.FOLDER / "log-reader").exists():
-        for stream in log_store.connect("log-reader").streams("login-check"):
+        for stream in store.connect("log-reader").streams("login-check"):
             list(stream)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .. import option_rules
-from ..option_rules import KNOWN, Config, Kinds, section_name
-from ..settings import DAGS
+from ..contract import option_rules
+from ..contract.option_rules import KNOWN, Config, Kinds, section_name
+from ..contract.settings import DAGS
 
 # Some options that are listed as integers are read as floats.
 _TYPES = {"boolean": "boolean", "integer": "number", "float": "number"}

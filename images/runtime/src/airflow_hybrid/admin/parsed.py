@@ -7,7 +7,7 @@ from airflow.models.dag import DagModel
 from airflow.utils.session import create_session
 from sqlalchemy import select
 
-from ..settings import Json
+from ..contract.settings import Json
 from .status import import_errors
 
 

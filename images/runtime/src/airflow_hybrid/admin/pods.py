@@ -6,9 +6,9 @@ from collections import Counter
 from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
 from kubernetes.client import V1Container, V1Pod, V1PodSpec, V1ResourceRequirements
 
-from .. import settings
-from ..executors import pod_facts
-from ..settings import Json
+from ..contract import settings
+from ..contract.settings import Json
+from ..pods import pod_facts
 
 
 def _list(selector: str) -> list[Json]:

@@ -7,9 +7,10 @@ from airflow.utils import db
 from airflow.utils.session import create_session
 from sqlalchemy import Engine, event, select
 
-from .. import settings
-from ..settings import Json
-from . import PROOF, resume
+from ..contract import settings
+from ..contract.proof import PROOF
+from ..contract.settings import Json
+from . import resume
 
 LOCK_SECONDS = 30
 

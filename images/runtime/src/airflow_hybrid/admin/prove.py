@@ -14,10 +14,11 @@ from airflow.utils.session import create_session
 from airflow.utils.types import DagRunTriggeredByType
 from sqlalchemy import func, select
 
-from .. import log_store
-from ..control import UNAVAILABLE
-from ..settings import KUBERNETES, Json
-from . import PROOF, parsed
+from ..contract.proof import PROOF
+from ..contract.settings import KUBERNETES, Json
+from ..logs import store
+from ..process.gateway_client import UNAVAILABLE
+from . import parsed
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def _judge(target: Target, run_id: str, *, late: bool) -> tuple[bool, str] | Non
 
 def _log(task: Any) -> str:
     try:
-        streams = log_store.connect("log-reader").streams(log_filename_template_renderer()(ti=task))
+        streams = store.connect("log-reader").streams(log_filename_template_renderer()(ti=task))
         events = [json.loads(line) for stream in streams for line in stream]
     except UNAVAILABLE as error:
         return f"The log store gave: {error}"

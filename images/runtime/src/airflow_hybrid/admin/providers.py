@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from ..settings import Json
+from ..contract.settings import Json
 
 # This image's own findings, and those of the extra images that it names.
 FILES = (Path("/opt/airflow/providers.json"), Path("/opt/airflow/extra-providers.json"))

@@ -2,14 +2,14 @@
 
 import os
 
-from .. import settings
-from ..settings import Json
+from ..contract import settings
+from ..contract.settings import Json
 
 
 def run() -> Json:
     # This makes a Connection come from the database.
     os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
-    from ..git_dags import Bundle
+    from ..dags.git_bundle import Bundle
 
     problems = []
     for name in settings.ours("git_dags") or ():

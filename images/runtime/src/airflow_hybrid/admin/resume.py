@@ -1,7 +1,7 @@
 """End a hold, with no need for the database's schema to be this image's."""
 
-from .. import database
-from ..settings import Json
+from ..contract.settings import Json
+from ..db import database
 from . import hold
 
 

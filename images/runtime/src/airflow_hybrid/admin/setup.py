@@ -2,9 +2,11 @@
 
 import hashlib
 
-from .. import database, health, release, settings, versions
-from ..limits import limits
-from ..settings import Json
+from ..contract import release, settings, versions
+from ..contract.limits import limits
+from ..contract.settings import Json
+from ..db import database
+from ..process import health
 from . import options
 from . import upgrade as upgrading
 

@@ -9,8 +9,8 @@ from airflow.models.taskinstance import TaskInstance
 from airflow.utils.session import create_session
 from sqlalchemy import func, or_, select
 
-from .. import settings
-from ..settings import KUBERNETES, Json
+from ..contract import settings
+from ..contract.settings import KUBERNETES, Json
 
 
 def run() -> Json:

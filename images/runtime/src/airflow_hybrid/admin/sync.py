@@ -2,9 +2,9 @@
 
 import base64
 
-from .. import objects
-from ..kubeconfig import kubeconfig
-from ..settings import Json
+from ..contract.kubeconfig import kubeconfig
+from ..contract.settings import Json
+from ..db import objects
 
 
 def run(

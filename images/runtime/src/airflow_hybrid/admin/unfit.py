@@ -7,9 +7,9 @@ from typing import Any
 from airflow.configuration import conf
 from airflow.providers.cncf.kubernetes.pod_generator import PodGenerator
 
-from .. import pod_security, pod_template, settings
-from ..operators import argument, is_a
-from ..settings import KUBERNETES
+from ..contract import pod_security, pod_template, settings
+from ..contract.settings import KUBERNETES
+from ..dags.operators import argument, is_a
 
 OTHER_USER = (
     "Tasks cannot change their user, since that would take root. Leave it out and open what the task needs to the "

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from .. import database
+from ..db import database
 from . import hold
 
 COMPONENT = "app.kubernetes.io/component"

@@ -6,7 +6,7 @@ from airflow.models.taskinstance import TaskInstance
 from airflow.utils.session import create_session
 from sqlalchemy import select
 
-from ..settings import KUBERNETES, Json
+from ..contract.settings import KUBERNETES, Json
 
 
 def run(*, removed: dict[str, list[str]], local: bool, seconds: int) -> Json:

@@ -1,1 +1,1 @@
-"""The executors. A fault of the broker or of Kubernetes makes their tasks wait, and never stops the scheduler."""
+"""What the executors share, and the local one. An outage makes tasks wait, and never stops the scheduler."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .. import log_spool
+from ..logs import spool
 from . import callbacks, tasks
 
 LONGEST_REASON = 8000
@@ -24,7 +24,7 @@ def explain(log_path: str | None, why: str) -> None:
     log.warning("%s", why)
     if log_path:
         with contained(f"Writing to {log_path}"):
-            log_spool.add_note(log_path, why)
+            spool.add_note(log_path, why)
 
 
 def fail(executor: Any, key: Any, log_path: str | None, why: str) -> None:

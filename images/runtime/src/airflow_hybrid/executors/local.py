@@ -9,7 +9,7 @@ from airflow.models.taskinstance import TaskInstance
 from airflow.utils.session import create_session
 from sqlalchemy import func, select
 
-from ..settings import KUBERNETES
+from ..contract.settings import KUBERNETES
 from . import tasks
 
 

@@ -14,8 +14,10 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from .. import database, settings
-from . import REPORT_PATH, figures, reports
+from ..contract import settings
+from ..contract.reporting import REPORT_PATH
+from ..db import database
+from . import figures, reports
 
 MOST_BYTES = 8 << 20
 

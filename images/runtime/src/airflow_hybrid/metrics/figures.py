@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .. import certificates, database, release, settings
-from ..control import UNAVAILABLE, Control
-from ..settings import KUBERNETES, POD_QUEUE
+from ..contract import certificates, release, settings
+from ..contract.settings import KUBERNETES, POD_QUEUE
+from ..db import database
+from ..process.gateway_client import UNAVAILABLE, Control
 from . import reports
 from .reports import Report
 

@@ -1,4 +1,4 @@
-"""The companion's side: tell the API server how this component is."""
+"""Tells the API server how this component is."""
 
 import json
 import os
@@ -10,10 +10,12 @@ from contextlib import suppress
 from typing import NoReturn
 from urllib.parse import urlsplit
 
-from .. import health, release, settings
-from ..control import UNAVAILABLE, Control
-from ..settings import Json
-from . import REPORT_EVERY, REPORT_PATH, statsd
+from ..contract import release, settings
+from ..contract.reporting import REPORT_EVERY, REPORT_PATH
+from ..contract.settings import Json
+from ..process import health
+from ..process.gateway_client import UNAVAILABLE, Control
+from . import statsd
 
 # Airflow's own limit for a missed heartbeat.
 SILENCE = 30

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, FiniteFloat
 
-from .. import database
-from . import REPORT_EVERY
+from ..contract.reporting import REPORT_EVERY
+from ..db import database
 
 TABLE = "airflow_hybrid_reports"
 FRESH = 4 * REPORT_EVERY

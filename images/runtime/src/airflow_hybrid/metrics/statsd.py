@@ -1,4 +1,4 @@
-"""Adds up the StatsD lines that Airflow sends to its companion, over the loopback address."""
+"""Adds up the StatsD lines that Airflow sends to the background process, over the loopback address."""
 
 import os
 import re
@@ -6,7 +6,7 @@ import socket
 import time
 from typing import NoReturn
 
-from ..settings import Json
+from ..contract.settings import Json
 
 SOCKET = "AIRFLOW_HYBRID_STATSD_SOCKET"
 MOST_SERIES = 20_000
@@ -15,7 +15,7 @@ LINE = re.compile(r"airflow\.([^,]+)((?:,\w+=[^,]*)*):([+-]?)([0-9]+(?:\.[0-9]*)
 
 
 def divert(config: Json) -> dict[str, str]:
-    """Opens the socket for the companion, and returns Airflow's options. A team's own collector is left as it is."""
+    """Opens the socket, and returns Airflow's options. A team's own collector is left as it is."""
     if {"statsd_on", "statsd_datadog_enabled", "otel_on"} & config.get("metrics", {}).keys():
         return {}
     (listener := socket.socket(type=socket.SOCK_DGRAM)).bind(("127.0.0.1", 0))

@@ -5,8 +5,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from .. import settings
-from . import names
+from ..contract import settings
+from ..contract.speed_hooks import names
 
 FOR_TASKS = (
     "airflow.dag_processing.bundles.local",

@@ -11,7 +11,7 @@ from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
-from .. import settings
+from ..contract import settings
 
 CHANNEL = "airflow_hybrid_wake"
 NEWS = re.compile(r"/api/v2/|/execution/(task-instances/[^/]+/state$|dag-runs/)")
@@ -37,7 +37,7 @@ class Announce:
         return await self._app(scope, receive, tell)  # type: ignore[no-any-return]
 
     def _announce(self) -> None:
-        from .. import database
+        from ..db import database
 
         while self._news.wait():
             with suppress(database.Error), database.metadata() as connection:
@@ -63,7 +63,7 @@ class _Clock:
 
 
 def _listen(news: threading.Event) -> None:
-    from .. import database
+    from ..db import database
 
     place = settings.load()["database"]
     session = place | {"name": place.get("session_name", place["name"])}

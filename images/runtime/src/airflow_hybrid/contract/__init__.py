@@ -1,0 +1,1 @@
+"""What the image and the plan agree on. It is all that plugins/ imports, so it needs no Airflow."""

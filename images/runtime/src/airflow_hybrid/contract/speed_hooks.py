@@ -1,0 +1,29 @@
+"""Which speed hooks there are, and which are on."""
+
+from .settings import Json
+
+# `local` is a scheduler that runs tasks itself.
+RUNS_TASKS = {"worker", "local", "pod"}
+SCHEDULES = {"scheduler", "local"}
+SERVES_API = {"api-server", "dag-processor", "triggerer"}
+
+# Where each hook applies, in the order of installation.
+HOOKS = {
+    "collector": RUNS_TASKS | SCHEDULES | SERVES_API,
+    "log_levels": RUNS_TASKS | {"dag-processor"},
+    "one_api_version": SERVES_API,
+    "wake": SCHEDULES,
+    "pace": SCHEDULES,
+    "results": {"scheduler"},
+    "supervisor": RUNS_TASKS,
+    "decoders": RUNS_TASKS | {"dag-processor"},
+    "preload": {"worker", "local", "dag-processor"},
+}
+
+
+def names(config: Json, option: str) -> list[str]:
+    return list(config.get("hybrid", {}).get(option, []))
+
+
+def is_on(config: Json, hook: str) -> bool:
+    return not {hook, "all"} & set(names(config, "speed_hooks_off"))

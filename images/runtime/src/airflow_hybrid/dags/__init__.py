@@ -1,0 +1,1 @@
+"""Where DAGs come from, and how they are read."""

@@ -1,0 +1,1 @@
+"""Tasks in pods of their own: which tasks those are, and their executor."""

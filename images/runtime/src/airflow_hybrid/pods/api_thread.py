@@ -1,0 +1,173 @@
+"""The thread that does all the talking to Kubernetes, so that the scheduler's loop never waits for it."""
+
+import json
+import logging
+import threading
+import time
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from typing import Any
+
+from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
+from kubernetes.client import ApiException
+
+from ..contract.settings import Json
+from . import admission, pod_facts
+from .admission import Verdict
+
+BUSY_INTERVAL, IDLE_INTERVAL, EVENTS_INTERVAL = 1, 60, 4
+LONGEST_CREATING, LONGEST_PAUSE = 5, 10
+TIMEOUT = (5, 30)
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Order:
+    pod: Json
+    due: float = 0
+    """A pod that was held goes behind all others."""
+    pause: float = 0
+    why: str = ""
+    quota_is_full: bool = False
+    shape: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.shape = pod_facts.shape(self.pod)
+
+
+@dataclass(frozen=True)
+class Census:
+    taken: float
+    clock: float = 0
+    """It stands still while Kubernetes is away."""
+    pods: dict[str, Json] = field(default_factory=dict)
+    """Those of any Airflow in the namespace."""
+    unborn: dict[str, Order] = field(default_factory=dict)
+    events: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By a pod's uid, the last message for each reason."""
+
+
+class ApiThread(threading.Thread):
+    """Every request may be repeated, since a pod has its name before the first try."""
+
+    def __init__(self, namespace: str, batch: int) -> None:
+        super().__init__(daemon=True)
+        self._namespace, self._batch = namespace, batch
+        self.client: Any = get_kube_client()
+        self.to_create: dict[str, Order] = {}
+        self.to_delete: set[str] = set()
+        self.refused: dict[str, str] = {}
+        self.census = Census(0)
+        self.outage: str | None = None
+        self.wake = threading.Event()
+        self._full_at: dict[str, float] = {}
+        self._waiting: set[str] = set()
+        self._events_due, self._events_failed = 0.0, False
+
+    def run(self) -> None:
+        while True:
+            self.wake.clear()
+            began = time.monotonic()
+            self.round()
+            if self.outage is not None:
+                time.sleep(BUSY_INTERVAL)
+                continue
+            busy = self.to_create or self.census.pods
+            # A list of thousands of pods takes a while, and is then asked for less often.
+            self.wake.wait(max(BUSY_INTERVAL, min(2 * (time.monotonic() - began), 10)) if busy else IDLE_INTERVAL)
+
+    def round(self) -> None:
+        try:
+            self._delete()
+            self._create()
+            self._count()
+        except Exception as error:  # noqa: BLE001  Whatever it is, the next round may get through.
+            if self.outage is None:
+                log.warning("Pod tasks wait, because Kubernetes gave: %s", error)
+            self.outage = admission.message(error)
+            # It was not these pods, so they are tried again as soon as it is over.
+            for order in self.to_create.copy().values():
+                order.pause = 0
+        else:
+            self.outage = None
+
+    def _delete(self) -> None:
+        for name in list(self.to_delete):
+            # One pod that cannot be deleted holds up no other. The next census brings it up again.
+            self.to_delete.discard(name)
+            try:
+                self.client.delete_namespaced_pod(name, self._namespace, _request_timeout=TIMEOUT)
+            except ApiException as error:
+                if error.status != HTTPStatus.NOT_FOUND:
+                    log.warning("The pod %s cannot be deleted: %s", name, error.reason)
+
+    def _create(self) -> None:
+        """Pods of one shape keep their order. One of them asks for all whether their quota has room again."""
+        began, orders, left = time.monotonic(), self.to_create.copy(), self._batch
+        self._full_at = {it.shape: self._full_at.get(it.shape, 0) for it in orders.values()}
+        full: dict[str, str] = {}
+        for name, order in sorted(orders.items(), key=lambda it: max(it[1].due, self._full_at[it[1].shape])):
+            if order.shape in full and not order.pause:
+                order.why, order.quota_is_full = full[order.shape], True
+            elif left and order.due <= began and time.monotonic() < began + LONGEST_CREATING:
+                left -= 1
+                if self._try(name, order) is Verdict.FULL:
+                    full[order.shape], self._full_at[order.shape] = order.why, time.monotonic()
+
+    def _try(self, name: str, order: Order) -> Verdict:
+        verdict = Verdict.EXISTS
+        try:
+            self.client.create_namespaced_pod(self._namespace, order.pod, _request_timeout=TIMEOUT)
+        except Exception as error:  # noqa: BLE001  A webhook may make this one request time out, and no other.
+            verdict, order.why = admission.verdict(error), admission.message(error)
+        order.quota_is_full = verdict is Verdict.FULL
+        if verdict is Verdict.FULL:
+            order.due = order.pause = 0
+        elif verdict is Verdict.HELD:
+            order.pause = min(order.pause + 1, LONGEST_PAUSE)
+            order.due = time.monotonic() + order.pause
+        else:
+            if verdict is Verdict.REFUSED:
+                self.refused[name] = order.why
+            self.to_create.pop(name, None)
+        return verdict
+
+    def _count(self) -> None:
+        # In this order, any pod that was asked for before `taken` is unborn, refused, listed or gone.
+        taken, unborn, last = time.monotonic(), self.to_create.copy(), self.census
+        listed = self._list(self.client.list_namespaced_pod, label_selector=pod_facts.SELECTOR)
+        pods = {pod["metadata"]["name"]: pod for pod in listed}
+        # Only the answer to these was lost.
+        for name in unborn.keys() & pods.keys():
+            self.to_create.pop(name, None)
+        clock = last.clock + (taken - last.taken if self.outage is None else 0)
+        self.census = Census(taken, clock, pods, unborn, self._events(listed))
+
+    def _events(self, pods: list[Json]) -> dict[str, dict[str, str]]:
+        """Asked for only while a pod has waited since the last time."""
+        if time.monotonic() < self._events_due:
+            return self.census.events
+        self._events_due, before = time.monotonic() + EVENTS_INTERVAL, self._waiting
+        self._waiting = {it["metadata"]["uid"] for it in pods if pod_facts.is_ours(it) and pod_facts.is_waiting(it)}
+        found: dict[str, dict[str, str]] = {}
+        try:
+            for kind in ("reason=Pulling", "type=Warning") if before & self._waiting else ():
+                for it in self._list(
+                    self.client.list_namespaced_event, field_selector=f"involvedObject.kind=Pod,{kind}"
+                ):
+                    # The pod's own status has this one, and only while it is true.
+                    if it.get("reason") != "FailedScheduling":
+                        found.setdefault(it["involvedObject"].get("uid"), {})[it.get("reason", "")] = it.get(
+                            "message", ""
+                        )
+        except Exception as error:  # noqa: BLE001  They only explain.
+            if not self._events_failed:
+                log.warning("The logs of waiting pods lack their events: %s", admission.message(error))
+            self._events_failed = True
+        return found
+
+    def _list(self, ask: Any, **selector: str) -> list[Json]:
+        answer = ask(self._namespace, **selector, _preload_content=False, _request_timeout=TIMEOUT)
+        if answer.status != HTTPStatus.OK:
+            raise ApiException(answer.status, answer.data.decode(errors="replace"))
+        return list(json.loads(answer.data)["items"])

@@ -1,0 +1,31 @@
+"""Which release's image and settings a pod gets. Until a new one is proved, only its proof runs on it."""
+
+import json
+import time
+from contextlib import suppress
+
+from ..contract import release, settings
+from ..contract.proof import PROOF
+from ..contract.settings import Json
+from ..process.gateway_client import UNAVAILABLE, Control
+
+INTERVAL = 1
+
+
+class Serving:
+    def __init__(self) -> None:
+        self._earlier: Json | None = settings.load().get("earlier")
+        self._is_unproved, self._asked = False, -float("inf")
+
+    def release_for(self, dag_id: str) -> Json:
+        """With the keys image, extra_images and kubernetes."""
+        if self._earlier and time.monotonic() > self._asked + INTERVAL:
+            with suppress(*UNAVAILABLE, ValueError):
+                roster = json.loads(Control("log-writer", timeout=2).request("GET", "/roster.json"))
+                self._is_unproved = roster.get("pods") == "earlier"
+                # The roster goes back only with another scheduler.
+                self._earlier = self._earlier if self._is_unproved else None
+            self._asked = time.monotonic()
+        if self._earlier and self._is_unproved and dag_id != PROOF:
+            return self._earlier
+        return settings.load() | {"extra_images": release.load()["extra_images"]}

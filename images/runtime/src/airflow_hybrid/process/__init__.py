@@ -1,0 +1,1 @@
+"""How a container starts, says that it is well, and what runs beside its component."""

@@ -1,0 +1,20 @@
+"""The runtime's contract, under a short name."""
+
+from ...images.runtime.src.airflow_hybrid.contract import (
+    certificates,
+    limits,
+    option_rules,
+    reporting,
+    roster,
+    settings,
+    speed_hooks,
+    timeouts,
+    versions,
+)
+from ...images.runtime.src.airflow_hybrid.contract.kubeconfig import kubeconfig
+from ...images.runtime.src.airflow_hybrid.contract.settings import Json
+
+__all__ = [
+    "Json", "certificates", "kubeconfig", "limits", "option_rules", "reporting", "roster", "settings",
+    "speed_hooks", "timeouts", "versions",
+]  # fmt: skip

@@ -1,0 +1,1 @@
+"""What the operator asked for: the variables, their parsers, and their checks."""

@@ -1,0 +1,1 @@
+"""Files, Git, Helm, Kubernetes and Ansible itself. No other folder here has side effects."""

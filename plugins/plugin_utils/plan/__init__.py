@@ -1,0 +1,1 @@
+"""What should run where, and the reasons not to begin."""

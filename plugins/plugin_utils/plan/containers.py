@@ -1,0 +1,180 @@
+"""What each container gets: an image, one settings.json and the secret files that it needs, and no others."""
+
+import json
+from dataclasses import dataclass
+from typing import TypedDict
+
+from ..contract import Json, settings
+from ..fingerprint import fingerprint
+from ..inventory import task_pods
+from ..inventory.asked import merged, with_options
+from ..inventory.task_pods import HELM_RELEASE
+from ..release.record import PodSide, Worker
+from . import brokers
+from .topology import Plan, queue_images
+
+CONTROL_SECRETS = ("database", "fernet", "jwt", "session")
+
+
+class Container(TypedDict):
+    image: str
+    files: dict[str, str]
+
+
+def gate_container(image: str, shared: Json, plan: Plan | None, kept: Json | None, level: str) -> Container:
+    """A worker's environment, and a deployed cluster's Variables and Connections. The plan judges pod tasks itself."""
+    executors = plan["executors"][:1] if plan else [settings.CELERY, settings.LOCAL]
+    content = {
+        "executors": [*executors, settings.KUBERNETES],
+        "env": shared["env"],
+        "options": merged(shared["config"], shared["control_config"]),
+        "image": image,
+        "kubernetes": task_pods.in_settings(shared, "gate", "gate") | {"security": level},
+    }
+    if plan and kept:
+        return Containers(plan, image, shared, kept).with_database(content)
+    nowhere = {"url": "https://airflow.invalid", "control": "https://airflow.invalid", "config": shared["config"]}
+    return Container(image=image, files={"settings.json": _dump(nowhere | content)})
+
+
+def _dump(content: Json) -> str:
+    return json.dumps({"format": settings.FORMAT, **content}, indent=2, sort_keys=True) + "\n"
+
+
+@dataclass(frozen=True)
+class Containers:
+    plan: Plan
+    image: str
+    shared: Json
+    kept: Json
+
+    def task(self) -> Container:
+        return self._container({}, "log-writer")
+
+    def pod_side(self, report: Json) -> PodSide:
+        """The Secret is named by its content, so a pod of the old scheduler keeps the old settings."""
+        files = self.task()["files"]
+        namespace, secret = (
+            (self.plan["kubernetes"] or {})["namespace"],
+            f"{HELM_RELEASE}-settings-{fingerprint(files)}",
+        )
+        kubernetes = task_pods.in_settings(self.shared, namespace, secret)
+        return PodSide(
+            image=self.image, extra_images=report.get("extra_images", {}), kubernetes=kubernetes, files=files
+        )
+
+    def worker(self, name: str, worker: Worker, **more: object) -> tuple[str, Container]:
+        """The generation, and its container."""
+
+        env, config = with_options(worker.get("env", {}), {})
+        theirs = {"env": self.shared["env"] | env, "config": merged(self.shared["config"], config)}
+
+        def container(generation: str) -> Container:
+            own = {
+                "name": name,
+                "generation": generation,
+                "concurrency": worker["concurrency"],
+                "queues": worker["queues"],
+                **{name: value for name, value in worker.items() if name in {"mounts", "devices", "docker"}},
+            }
+            secrets = "log-writer", "broker", "results", *self._reporter()
+            return self._container({"worker": own | more, "celery": self._celery(), **theirs}, *secrets)
+
+        generation = fingerprint(container(""))[:8]
+        return generation, container(generation)
+
+    def control(self, pod_sides: list[PodSide]) -> dict[str, Container]:
+        """Each limit goes only to the component that applies it, so that scaling restarts no more than it must."""
+        limits = self.plan["limits"]
+        pool = {"database": {"sql_alchemy_pool_size": limits["sql_alchemy_pool_size"]}}
+        per_dag = {"core": {"max_active_tasks_per_dag": limits["max_active_tasks_per_dag"]}}
+        scheduler: Json = {"limits": {"core": {"parallelism": limits["parallelism"]}}}
+        # It listens for tasks that end, which takes a session of its own.
+        if "database" not in self.plan["external"]:
+            scheduler["database"] = self._database("airflow") | {"session_name": "airflow_session"}
+        secrets = ["log-writer", "log-reader", *self._reporter()]
+        if settings.CELERY in self.plan["executors"]:
+            scheduler["celery"] = self._celery()
+            secrets += ["broker", "results"]
+        for side in pod_sides[:1]:
+            scheduler |= {"image": side["image"], "kubernetes": side["kubernetes"]}
+        for side in pod_sides[1:]:
+            scheduler["earlier"] = {name: value for name, value in side.items() if name != "files"}
+        folders = self.shared["control_config"].get("hybrid", {}).get("control_mounts")
+        mounts = {"mounts": folders} if folders else {}
+        if settings.LOCAL in self.plan["executors"]:
+            scheduler |= mounts
+        processor = {"limits": per_dag, "queue_images": queue_images(self.plan)}
+        return {
+            "api-server": self._api_server({"limits": pool}),
+            "scheduler": self.with_database(scheduler, *secrets),
+            "triggerer": self.with_database(mounts, "log-writer", *self._reporter()),
+            "dag-processor": self.with_database(processor, *self._reporter()),
+        }
+
+    def _api_server(self, content: Json) -> Container:
+        files = {}
+        # Several of them are behind the first control host's nginx, and so speak TLS themselves.
+        if self.plan["peers"]:
+            gateway = {"FORWARDED_ALLOW_IPS": f"127.0.0.1,{self.plan['addresses']['control']}"}
+            content = content | {"env": gateway | self.shared["env"] | self.shared["control_env"]}
+            pair = self.kept["certificates"]["api"]
+            files["server.pem"] = pair["key"] + pair["certificate"]
+        if self._reporter():
+            files["people.crt"] = self.plan["certificate"] or self.kept["certificates"]["control"]["certificate"]
+        container = self.with_database(content, "log-reader", *self._reporter())
+        container["files"] |= files
+        return container
+
+    def _reporter(self) -> list[str]:
+        """The login for reports, where there are metrics."""
+        return ["reporter"] if self.shared["config"].get("hybrid", {}).get("metrics") else []
+
+    def migration(self) -> Container:
+        # A migration holds a lock for its session, so it goes through PgBouncer's session pool.
+        return self.with_database({"database": self._database("airflow_session")}, "admin")
+
+    def _database(self, name: str) -> Json:
+        user, service = ("celery", "results") if name == "celery" else ("airflow", "database")
+        return self.plan["external"].get(service) or {
+            "host": self.plan["addresses"]["database"],
+            "port": self.plan["ports"]["database"],
+            "name": name,
+            "user": user,
+        }
+
+    def _celery(self) -> Json:
+        broker = self.plan["external"].get("broker") or {
+            "host": self.plan["addresses"]["broker"],
+            "port": self.plan["ports"]["broker"],
+            **brokers.ENGINES[self.plan["broker_engine"]].login,
+        }
+        return {"broker": broker, "results": self._database("celery")}
+
+    def with_database(self, content: Json, *secrets: str) -> Container:
+        shared = self.shared
+        own = {
+            "config": merged(shared["config"], shared["control_config"]),
+            "env": shared["env"] | shared["control_env"],
+            "database": self._database("airflow"),
+        }
+        return self._container(own | content, *CONTROL_SECRETS, *secrets)
+
+    def _container(self, content: Json, *secrets: str) -> Container:
+        common: Json = {
+            "url": self.plan["url"],
+            "control": f"https://{self.plan['addresses']['control']}:{self.plan['ports']['internal']}",
+            "executors": self.plan["executors"],
+            "config": self.shared["config"],
+            "env": self.shared["env"],
+        }
+        available = self.kept["passwords"] | {"fernet": ",".join(self.kept["fernet_keys"])}
+        if bucket := self.plan["external"].get("logs"):
+            common["logs"] = {"bucket": bucket, "earlier_on_control": True}
+            secrets += tuple(bucket["secrets"][login] for login in secrets if bucket["key_ids"].get(login))
+        files = {"settings.json": _dump(common | content), "ca.crt": self.kept["ca"]["certificate"]}
+        if ca := self.plan["services_ca"]:
+            files[settings.SERVICES_CA.name] = ca
+        if ca := self.plan["task_ca"]:
+            files[settings.TASK_CA.name] = ca
+        return Container(image=self.image, files=files | {name: available[name] for name in secrets})

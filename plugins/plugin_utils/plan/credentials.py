@@ -1,0 +1,127 @@
+"""The cluster's secrets: made once, and changed only by a rotation. A value from the inventory wins."""
+
+import base64
+import copy
+import hashlib
+import secrets
+from datetime import datetime, timedelta
+from urllib.parse import urlsplit
+
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from ..contract import Json, certificates, timeouts
+from ..inventory import external
+from ..release.record import check_format
+from .topology import Plan
+
+FORMAT = 1
+# Apple's systems refuse a server certificate that is valid for longer than 825 days. Only browsers see that one, so
+# the cluster itself never stops for an expiry.
+BROWSER_LIFE = timedelta(days=820)
+# nginx verifies an upstream only by a DNS name, and hosts need none. So all API servers share this one.
+API_NAME = "api-server.invalid"
+
+# Each password, and the variable that can give it.
+PASSWORDS = {
+    "admin": "admin_password",
+    "database": "database_password",
+    "results": "results_password",
+    "broker": "broker_password",
+    "jwt": "jwt_secret",
+    "session": "secret_key",
+    "log-writer": None,
+    "log-reader": None,
+    "registry-push": None,
+    "registry-pull": None,
+    "backup": None,
+    "reporter": None,
+}
+
+
+def complete(stored: Json | None, cluster: Json, plan: Plan, now: datetime, *, rotate: bool = False) -> Json:
+    check_format("secrets.json", stored, FORMAT)
+    kept = copy.deepcopy(stored) or {
+        "format": FORMAT,
+        "cluster": {"name": plan["name"], "id": secrets.token_hex(8)},
+        "passwords": {},
+        "fernet_keys": [],
+        "ca": certificates.issue(f"airflow-hybrid {plan['name']}", now),
+        "certificates": {},
+    }
+    kept["backup_key"] = kept.get("backup_key") or _backup_key()
+    kept["retired"] = [old for old in kept.get("retired", []) if datetime.fromisoformat(old["until"]) > now]
+    if rotate:
+        _retire(kept, cluster, now)
+    for name, variable in PASSWORDS.items():
+        given = cluster[variable] if variable else None
+        kept["passwords"][name] = given or kept["passwords"].get(name) or secrets.token_hex(32 if name == "jwt" else 20)
+    for login in external.LOG_LOGINS:
+        kept["passwords"].pop(f"log-{login}-key", None)
+        if given := cluster[f"log_{login}_secret"]:
+            kept["passwords"][f"log-{login}-key"] = given
+    first = cluster["fernet_key"] or next(iter(kept["fernet_keys"]), None) or _fernet_key()
+    kept["fernet_keys"] = list(dict.fromkeys([first, *kept["fernet_keys"]]))
+    servers = (
+        plan["addresses"] | {"internal": plan["addresses"]["control"]} | ({"api": API_NAME} if plan["peers"] else {})
+    )
+    for service, address in servers.items():
+        issued = kept["certificates"].get(service)
+        wanted = {address, str(urlsplit(plan["url"]).hostname)} if service == "control" else {address}
+        wanted |= {"127.0.0.1"} if service == "api" else set()
+        # Earlier names stay: containers that still run use them, and the release may yet be refused.
+        earlier = issued or (kept["certificates"]["control"] if service == "internal" else {"names": []})
+        names = sorted(wanted.union(earlier["names"]))
+        life = BROWSER_LIFE if service == "control" else certificates.LONG_LIFE
+        if rotate or not issued or issued["names"] != names or certificates.expiry(issued) - now < life / 2:
+            kept["certificates"][service] = certificates.issue(service, now, names, kept["ca"], life)
+    return kept
+
+
+def _retire(kept: Json, cluster: Json, now: datetime) -> None:
+    """Running tasks hold tokens of the JWT key, so that stays. Their log login lasts as long as they can."""
+    until = now + timedelta(seconds=timeouts.patience(cluster["config"]).longest_task, days=1)
+    kept["retired"].append({"log-writer": kept["passwords"]["log-writer"], "until": until.isoformat()})
+    kept["passwords"] = {"jwt": kept["passwords"]["jwt"]}
+    if not cluster["fernet_key"]:
+        kept["fernet_keys"].insert(0, _fernet_key())
+
+
+def retired_logins(kept: Json) -> list[str]:
+    return [base64.b64encode(f"log-writer:{old['log-writer']}".encode()).decode() for old in kept.get("retired", [])]
+
+
+def logins(kept: Json, cluster: Json, plan: Plan, built_in: str) -> list[Json]:
+    """The registries that this cluster knows, with its own under the login `built_in`."""
+    known = [{"registry": plan["registry"], "username": built_in, "password": kept["passwords"][built_in]}]
+    return known + [login for login in own_logins(cluster) if login["registry"] != plan["registry"]]
+
+
+def own_logins(cluster: Json) -> list[Json]:
+    registries = {name.partition("/")[0] for name in (cluster["image"], cluster["image_repository"]) if name}
+    login = {"username": cluster["registry_username"], "password": cluster["registry_password"]}
+    if helper := cluster["registry_credential_helper"]:
+        login = {"helper": helper}
+    return [{"registry": registry, **login} for registry in sorted(registries) if any(login.values())]
+
+
+def htpasswd(kept: Json, *users: str) -> str:
+    """A fast hash is enough: these passwords are always long and random."""
+    digests = {
+        user: hashlib.sha1(kept["passwords"][user].encode()).digest() for user in users if user in kept["passwords"]
+    }
+    return "".join(f"{user}:{{SHA}}{base64.b64encode(digest).decode()}\n" for user, digest in digests.items())
+
+
+def _fernet_key() -> str:
+    return base64.urlsafe_b64encode(secrets.token_bytes(32)).decode()
+
+
+def _backup_key() -> Json:
+    """age encrypts to SSH keys too."""
+    key = Ed25519PrivateKey.generate()
+    private = key.private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.OpenSSH, serialization.NoEncryption()
+    )
+    public = key.public_key().public_bytes(serialization.Encoding.OpenSSH, serialization.PublicFormat.OpenSSH)
+    return {"private": private.decode(), "public": public.decode()}

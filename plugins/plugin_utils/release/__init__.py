@@ -1,0 +1,1 @@
+"""What is deployed, and the steps from there to the plan."""
