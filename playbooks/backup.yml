@@ -13,4 +13,6 @@
       ansible.builtin.include_role:
         name: airflow_hybrid.cluster.backup
         tasks_from: fetch
+      vars:
+        backup_inventory: "{{ plan_input.inventory }}"
       when: inventory_hostname == plan_input.inventory.backups

@@ -17,20 +17,22 @@
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.image
       vars:
-        image_repository: "{{ plan_input.inventory.cluster.image_repository }}"
+        image_inventory: "{{ plan_input.inventory }}"
+        image_plan: "{{ plan_input.offline_image }}"
 
     - name: Bake the chart's services
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.image
         tasks_from: services
       vars:
-        image_repository: "{{ plan_input.inventory.cluster.image_repository }}"
+        image_inventory: "{{ plan_input.inventory }}"
+        image_plan: "{{ plan_input.offline_image }}"
 
     - name: Print the extra images, for the chart's value image.extras
       ansible.builtin.debug:
-        msg: "{{ image_gate.report.extra_images }}"
-      when: image_gate.report.extra_images | default({}) | length > 0
+        msg: "{{ image_result.report.extra_images }}"
+      when: image_result.report.extra_images | default({}) | length > 0
 
     - name: Print the image by digest
       ansible.builtin.debug:
-        msg: "{{ image_pushed.image | default(image_baked.image) }}"
+        msg: "{{ image_result.image }}"

@@ -6,7 +6,19 @@
   hosts: airflow_control:airflow_database:airflow_broker:airflow_workers:airflow_kubernetes_nodes
   gather_facts: false
   become: true
-  roles: [airflow_hybrid.cluster.restore]
+  tasks:
+    - name: Take the lease, and survey
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.plan
+        tasks_from: begin
+
+    - name: Open the backup
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.restore
+      vars:
+        restore_inventory: "{{ plan_input.inventory }}"
+        restore_facts: "{{ plan_facts }}"
+        restore_stored: "{{ plan_stored }}"
 
 - name: Deploy with what it holds
   ansible.builtin.import_playbook: site.yml

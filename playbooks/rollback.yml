@@ -15,11 +15,20 @@
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.plan
 
+    - name: Work out the steps
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.plan
+        tasks_from: steps
+
     - name: Judge the release
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.release
         tasks_from: judge
+      vars:
+        release_steps: "{{ plan_steps }}"
 
     - name: Release
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.release
+      vars:
+        release_steps: "{{ plan_steps }}"

@@ -8,4 +8,16 @@
   hosts: airflow_control:airflow_database:airflow_broker:airflow_workers:airflow_kubernetes_nodes
   gather_facts: false
   become: true
-  roles: [airflow_hybrid.cluster.uninstall]
+  tasks:
+    - name: Take the lease, and survey
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.plan
+        tasks_from: begin
+
+    - name: Remove Airflow
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.uninstall
+      vars:
+        uninstall_inventory: "{{ plan_input.inventory }}"
+        uninstall_facts: "{{ plan_facts }}"
+        uninstall_stored: "{{ plan_stored }}"

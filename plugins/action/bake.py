@@ -9,7 +9,7 @@ from typing import Any
 from ...images.packages.resolve import MOVED, WARNING
 from ..plugin_utils.contract import Json
 from ..plugin_utils.io import context, requirements_lock
-from ..plugin_utils.io.action import Action, plain
+from ..plugin_utils.io.action import Action
 from ..plugin_utils.refusal import PlanError, refuse
 
 
@@ -18,7 +18,7 @@ class ActionModule(Action):
 
     def act(self, **arguments: Any) -> Json:
         self._cluster, self._logins = arguments["cluster"], arguments["logins"]
-        self._repository = arguments["repository"]
+        self._repository, self._folder = arguments["repository"], arguments.get("folder", ".")
         if arguments.get("image"):
             return self._module("bake", image=arguments["image"])
         if not self._repository:
@@ -42,7 +42,7 @@ class ActionModule(Action):
         return result | {"tags": [*sorted(more), *result["tags"]], "changed": result["changed"] or wrote}
 
     def _gather(self) -> tuple[context.Context, dict[str, context.Context]]:
-        return context.gather(self._cluster, plain(self.variables["plan_input"]["inventory"]["folder"]))
+        return context.gather(self._cluster, self._folder)
 
     def _keep(self) -> bool:
         """Bring the team's lock up to date, and return whether it was not. The tags follow from it."""
@@ -103,7 +103,7 @@ class ActionModule(Action):
                 proxy=cluster["package_proxy"],
                 no_proxy=cluster["package_no_proxy"],
                 index=cluster["package_index"],
-                ca=Path(cluster["package_ca_file"]).read_text() if cluster["package_ca_file"] else None,
+                ca=cluster["package_ca"],
                 addresses=json.dumps(logins) if logins else None,
                 **more,
             )

@@ -35,13 +35,15 @@ class ActionModule(Action):
         for name, variable in VARIABLES.items():
             if needs_hosts and variable.path == "pem" and (path := cluster[short := name.removeprefix("airflow_")]):
                 cluster[short.removesuffix("_file")] = self._pem(name, path)
+        bakes = needs_files and not (cluster["image"] and needs_hosts)
+        ca = cluster["package_ca_file"] if bakes else None
+        # Python's ssl takes only ASCII, and a bundle's comments have names in any script.
+        cluster["package_ca"] = ca and self._pem("airflow_package_ca_file", ca).encode("ascii", "ignore").decode()
         if (offline := topology.offline(parsed)) and needs_hosts:
             refuse(own_certificate.problems(cluster, offline["url"]))
-        return {
-            "inventory": parsed,
-            "logins": credentials.own_logins(parsed["cluster"]),
-            "offline_plan": offline,
-        }
+        image = {"repository": cluster["image_repository"], "logins": credentials.own_logins(cluster), "plan": offline}
+        unknown = dict.fromkeys(("ready", "record", "secrets"))
+        return {"inventory": parsed, "offline_plan": offline, "offline_image": image | unknown}
 
     def _pem(self, name: str, path: str) -> str:
         try:

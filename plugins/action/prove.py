@@ -11,9 +11,7 @@ class ActionModule(Action):
     _requires_connection = True
 
     def act(self, **arguments: Any) -> Json:
-        hostvars = self.variables["hostvars"]
-        started = any(hostvars[host].get("hybrid_started") for host in self.variables["ansible_play_hosts_all"])
-        if not (arguments["unproved"] or started) or self._task.check_mode:
+        if not (arguments["unproved"] or arguments["started"]) or self._task.check_mode:
             return {"skipped": True}
         question = {"targets": arguments["targets"], "seconds": arguments["seconds"]}
         result = self.module("admin", command="prove", arguments=question)

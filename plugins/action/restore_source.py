@@ -13,7 +13,7 @@ from ..plugin_utils.plan import backups
 class ActionModule(Action):
     def act(self, **arguments: Any) -> Json:
         path, host, with_database = backups.choose(
-            arguments["inventory"], self.facts(), arguments["stored"], arguments["copy"]
+            arguments["inventory"], arguments["facts"], arguments["stored"], arguments["copy"]
         )
         what = path if with_database else "the secrets and the record" + (f" of {path}" if path else "")
         self.say(f"Restoring {what}" + (f" from {host}" if host else ""))

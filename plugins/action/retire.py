@@ -10,7 +10,7 @@ from ..plugin_utils.refusal import refuse
 
 class ActionModule(Action):
     def act(self, **arguments: Any) -> Json:
-        inventory, facts = arguments["inventory"], self.facts()
+        inventory, facts = arguments["inventory"], arguments["facts"]
         cluster, owner = inventory["cluster"], (arguments["stored"]["secrets"] or {}).get("cluster")
         refuse(run_checks.owners(inventory, facts, owner))
         refuse(

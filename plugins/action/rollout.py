@@ -5,20 +5,19 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ..plugin_utils.contract import Json, versions
-from ..plugin_utils.fingerprint import fingerprint
-from ..plugin_utils.io.action import Action, plain
-from ..plugin_utils.plan import report
+from ..plugin_utils.io.action import Action
+from ..plugin_utils.plan import credentials, report
 from ..plugin_utils.refusal import PlanError, refuse
-from ..plugin_utils.release import gate, record, rollout
+from ..plugin_utils.release import gate, record, rollout, steps
 from ..plugin_utils.release.record import Record, Release
 
 
 class ActionModule(Action):
     def act(self, **arguments: Any) -> Json:
-        site, stored, purpose = arguments["site"], arguments["stored"], arguments["site"]["purpose"]
-        inventory, plan = arguments["inventory"], site["plan"]
-        baked = None if site["rotate"] else self._baked(plan["control"])
-        cluster, recorded = inventory["cluster"], record.load(stored["record"])
+        """`site` is what the action `plan` returns, and `baked` what the role `image` does, if it ran."""
+        site, cluster, facts, baked = (arguments[name] for name in ("site", "cluster", "facts", "baked"))
+        plan, stored, purpose = site["plan"], site["stored"], site["purpose"]
+        recorded = record.load(stored["record"])
 
         if purpose == "rollback":
             release = _previous(recorded)
@@ -42,34 +41,22 @@ class ActionModule(Action):
             if not cluster["skip_checks"]:
                 refuse(gate.problems(release["report"], plan))
 
-        running = [it["image"] for known in self.facts().values() if known for it in known["containers"].values()]
+        running = [it["image"] for known in facts.values() if known for it in known["containers"].values()]
         there = rollout.Cluster(recorded, site["secrets"], (stored["roster"] or {}).get("workers", {}), running)
-        steps = rollout.make(plan, release, there, site["pull_logins"], purpose)
-        if steps["record_holding"] and plan["database"] not in plan["keepers"]:
+        logins = credentials.logins(site["secrets"], cluster, plan, "registry-pull")
+        made = rollout.make(plan, release, there, logins, purpose)
+        if made["record_holding"] and plan["database"] not in plan["keepers"]:
             refuse(["An upgrade takes a backup, so --limit must not leave out the database host."])
         # A commit that changes nothing here is no newer than its parent.
-        if baked and steps["record_after"] != recorded:
-            steps["record_after"]["commits"] = recorded["commits"] | site["commits"]
-        if cluster["skip_checks"] and steps["unproved"]:
-            steps["record_after"]["proved"] = None
-        if steps["at_risk"]:
-            steps["at_risk"]["seconds"] = cluster["release_wait"]
+        if baked and made["record_after"] != recorded:
+            made["record_after"]["commits"] = recorded["commits"] | site["commits"]
+        if cluster["skip_checks"] and made["unproved"]:
+            made["record_after"]["proved"] = None
+        if made["at_risk"]:
+            made["at_risk"]["seconds"] = cluster["release_wait"]
         for line in report.release_changes(plan, release, recorded["current"]):
             self.say(line)
-        copies = [known["record"] for host, known in self.facts().items() if known and host in plan["keepers"]]
-        return dict(steps) | {"record_is_unsaved": any(copy != fingerprint(steps["record_before"]) for copy in copies)}
-
-    def _baked(self, control: str) -> Json | None:
-        """What the image role left on the control host, if it ran."""
-        there = self.variables["hostvars"][control]
-        if "image_gate" not in there:
-            return None
-        baked, pushed = plain(there["image_baked"]), plain(there["image_pushed"])
-        return {
-            "image": pushed.get("image", baked["image"]),
-            "tags": baked["tags"],
-            "report": plain(there["image_gate"]["report"]),
-        }
+        return steps.argument(site, made, cluster, facts)
 
 
 def _previous(recorded: Record) -> Release:

@@ -14,7 +14,7 @@ class ActionModule(Action):
         roster = (stored["roster"] or {}).get("workers", {})
         table, problems = status.describe(
             arguments["inventory"],
-            self.facts(),
+            arguments["facts"],
             record.load(stored["record"]),
             roster,
             arguments["live"],

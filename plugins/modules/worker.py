@@ -5,7 +5,7 @@ short_description: Run one generation of a Celery worker beside any that still d
 description: Never stops a worker. The roster tells one to leave, and it exits when its tasks have ended.
 author: The airflow-hybrid maintainers
 options:
-  wanted: {description: The generation with its container and mode. Left out where no worker is wanted., type: dict}
+  wanted: {description: The generation with its container and mode. None where no worker is wanted., type: dict}
   settle:
     description: The roster is final. Wait until every generation follows it, and clear away the superseded ones.
     type: bool
@@ -77,7 +77,12 @@ def clear_away(host: Host, worker: Container, since: float) -> bool:
 
 
 def main() -> None:
-    wanted_options = {"generation": {}, "mode": {}, "container": {"type": "dict", "options": CONTAINER}}
+    wanted_options = {
+        "generation": {},
+        "mode": {},
+        "memory": {"type": "int"},
+        "container": {"type": "dict", "options": CONTAINER},
+    }
     host = Host(
         {
             "wanted": {"type": "dict", "options": wanted_options},

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory import requirement_lines
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.io import requirements
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.refusal import PlanError
 
@@ -34,11 +35,11 @@ def test_includes_comments_and_windows_line_ends(read, tmp_path, encoding):
 def test_a_variable_takes_what_a_file_takes(tmp_path):
     (tmp_path / "base.txt").write_text("numpy")
     typed = ["# Ours", "", None, "-r base.txt", "pandas  # why", "git+https://git.example.com/sales@v1"]
-    assert requirements.lines("\n".join(filter(None, typed))) == requirements.lines(typed)
-    (reader := requirements.Reader("user")).variable("airflow_requirements", requirements.lines(typed), tmp_path)
+    assert requirement_lines.lines("\n".join(filter(None, typed))) == requirement_lines.lines(typed)
+    (reader := requirements.Reader("user")).variable("airflow_requirements", requirement_lines.lines(typed), tmp_path)
     assert [need.line for need in reader.request.needs] == ["numpy", "git+https://git.example.com/sales@v1", "pandas"]
     with pytest.raises(ValueError, match=r"must be a requirement such as .*pandas=2"):
-        requirements.lines(["pandas=2"])
+        requirement_lines.lines(["pandas=2"])
 
 
 def test_logins_are_kept_apart(read, monkeypatch):

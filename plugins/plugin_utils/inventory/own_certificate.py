@@ -33,9 +33,3 @@ def problems(cluster: Json, url: str) -> Iterator[str]:
     host, covered = str(urlsplit(url).hostname), sorted(str(name.value).lower() for name in names)
     if not {host, f"*.{host.partition('.')[2]}"} & set(covered):
         yield f"airflow_certificate_file is for {', '.join(covered)}, and people use {host}. Set airflow_url."
-
-
-def served(cluster: Json, kept: Json) -> dict[str, Json]:
-    """Each service's key and certificate."""
-    own = {"key": f"{cluster.get('certificate_key')}\n", "certificate": f"{cluster.get('certificate')}\n"}
-    return dict(kept["certificates"]) | ({"control": own} if cluster["certificate_file"] else {})

@@ -45,10 +45,3 @@ class Action(ActionBase):  # type: ignore[misc]
 
     def say(self, text: str) -> None:
         self._display.display(text)
-
-    def facts(self) -> dict[str, Json | None]:
-        """What the survey found on each host of this play, or None where it could not connect."""
-        surveys = {
-            host: self.variables["hostvars"][host]["plan_survey"] for host in self.variables["ansible_play_hosts_all"]
-        }
-        return {plain(host): plain(survey.get("host")) for host, survey in surveys.items()}

@@ -100,6 +100,11 @@ def services(refresh: str = "") -> Context:
     return Context({"services": files}, {"services": tag})
 
 
+def servers_conf() -> dict[str, str]:
+    """What the roles configure as the chart's second image does."""
+    return {file.name: file.read_text().rstrip() for file in (IMAGES / "services/conf").iterdir()}
+
+
 def _lock(cluster: Json) -> Path:
     version = cluster["version"] or cluster.get("default_version", NEWEST)
     lock = Path(cluster["lock_file"] or IMAGES / f"locks/{version}.txt")

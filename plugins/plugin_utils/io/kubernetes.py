@@ -112,10 +112,9 @@ class Kubernetes:
         return bool(listed and self._get("namespace", values["tasks"]["namespace"]) and self._token(namespace))
 
     def install(self, namespace: str, values: Json) -> None:
-        # Not through Helm, which refuses a namespace that exists.
-        if (own := values["podOperator"]["namespace"]) and not self._get("namespace", own):
-            labels = {"pod-security.kubernetes.io/enforce": "baseline"}
-            self.core.create_namespace({"metadata": {"name": own, "labels": labels}}, _request_timeout=20)
+        # Helm refuses to make a namespace that exists, and the chart has it keep one that it has made.
+        own = values["podOperator"]["namespace"]
+        operator = {"namespace": own, "createNamespace": bool(own) and not self._get("namespace", own)}
         self._helm(
             *(namespace, "upgrade", HELM_RELEASE, str(CHART), "--install"),
             *["--create-namespace"] * values["tasks"]["createNamespace"],
@@ -123,7 +122,7 @@ class Kubernetes:
             # The API server validates strictly itself, and only workers take time to be ready.
             *("--disable-openapi-validation", *["--wait"] * bool(values["hosted"]["workers"])),
             *("--timeout=10m", "--history-max=5", f"--labels={self._label(values)}", "--values=-"),
-            stdin=json.dumps(values, ensure_ascii=False),
+            stdin=json.dumps(values | {"podOperator": operator}, ensure_ascii=False),
         )
         deadline = time.monotonic() + 60
         for account in ("scheduler", *["pod-operator"] * bool(own)):

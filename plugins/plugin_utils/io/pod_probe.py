@@ -2,13 +2,18 @@
 
 import time
 from collections.abc import Iterator
+from urllib.parse import urlsplit
 
 from kubernetes import client
 
 from ....images.runtime.src.airflow_hybrid.contract.pod_template import completed, pod_template
-from ..contract import Json
+from ..contract import Json, settings
 
-PROGRAM = "from airflow_hybrid.control import Control; Control('log-writer').request('GET', '/roster.json')"
+# The image may be of any release, so this uses nothing of the runtime.
+PROGRAM = (
+    "import http.client, ssl, sys; trust = ssl.create_default_context(cafile=sys.argv[2]); "
+    "http.client.HTTPSConnection(sys.argv[1], timeout=10, context=trust).connect()"
+)
 NO_PULL = {"ErrImagePull", "ImagePullBackOff", "InvalidImageName"}
 
 
@@ -19,7 +24,8 @@ def problems(core: client.CoreV1Api, scheduler: Json, seconds: int) -> Iterator[
     pod["metadata"]["generateName"] = "airflow-probe-"
     pod["spec"]["activeDeadlineSeconds"] = seconds + 1
     small = {"requests": {"cpu": "1m", "memory": "16Mi"}}
-    pod["spec"]["containers"][0] |= {"args": ["python", "-c", PROGRAM], "resources": small}
+    words = ["python", "-c", PROGRAM, urlsplit(scheduler["control"]).netloc, str(settings.CA_FILE)]
+    pod["spec"]["containers"][0] |= {"args": words, "resources": small}
     try:
         name = core.create_namespaced_pod(namespace, pod, field_validation="Strict", _request_timeout=20).metadata.name
     except client.ApiException as error:

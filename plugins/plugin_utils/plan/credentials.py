@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from ..contract import Json, certificates, timeouts
 from ..inventory import external
 from ..release.record import check_format
-from .topology import Plan
+from .topology import OWN_CERTIFICATE, Plan
 
 FORMAT = 1
 # Apple's systems refuse a server certificate that is valid for longer than 825 days. Only browsers see that one, so
@@ -56,10 +56,9 @@ def complete(stored: Json | None, cluster: Json, plan: Plan, now: datetime, *, r
     for name, variable in PASSWORDS.items():
         given = cluster[variable] if variable else None
         kept["passwords"][name] = given or kept["passwords"].get(name) or secrets.token_hex(32 if name == "jwt" else 20)
-    for login in external.LOG_LOGINS:
-        kept["passwords"].pop(f"log-{login}-key", None)
-        if given := cluster[f"log_{login}_secret"]:
-            kept["passwords"][f"log-{login}-key"] = given
+    theirs = {f"log-{login}-key": cluster[f"log_{login}_secret"] for login in external.LOG_LOGINS}
+    theirs[OWN_CERTIFICATE] = plan["certificate"] and f"{cluster['certificate_key']}\n{plan['certificate']}\n"
+    kept["passwords"] = {name: value for name, value in (kept["passwords"] | theirs).items() if value}
     first = cluster["fernet_key"] or next(iter(kept["fernet_keys"]), None) or _fernet_key()
     kept["fernet_keys"] = list(dict.fromkeys([first, *kept["fernet_keys"]]))
     servers = (

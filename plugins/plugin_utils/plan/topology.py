@@ -16,6 +16,8 @@ PACKAGES = {
     "control": ["nginx", "docker-registry", "mmdebstrap", "logrotate"],
     "database": ["postgresql", "pgbouncer", "python3-psycopg2", "sudo", "acl", "logrotate"],
 }
+# Among the kept passwords: the team's own certificate, after its key.
+OWN_CERTIFICATE = "certificate-key"
 ASSUMED_FACTS = {"cores": 4, "memory": 8192}
 
 
@@ -121,7 +123,7 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
 
 def reached_by(plan: Plan, kept: Json) -> Json:
     """What an undo puts back besides the release. The data's own place cannot be undone, and so is left out."""
-    names = ("url", "path", "ports", "services_ca", "task_ca")
+    names = ("url", "path", "ports", "services_ca", "task_ca", "certificate")
     keys = {name: key for name, key in kept["passwords"].items() if name.endswith("-key")}
     return {"plan": {name: dict(plan)[name] for name in names}, "logs": plan["external"].get("logs"), "keys": keys}
 
@@ -130,7 +132,10 @@ def as_it_was(plan: Plan, kept: Json, was: Json) -> tuple[Plan, Json]:
     services = {name: it for name, it in (plan["external"] | {"logs": was["logs"]}).items() if it}
     earlier = {**plan, **was["plan"], "external": services}
     earlier["ports"] = plan["ports"] | {"web": was["plan"]["ports"]["web"]}
-    return cast("Plan", earlier), kept | {"passwords": kept["passwords"] | was["keys"]}
+    passwords = {
+        name: it for name, it in kept["passwords"].items() if name != OWN_CERTIFICATE or earlier["certificate"]
+    }
+    return cast("Plan", earlier), kept | {"passwords": passwords | was["keys"]}
 
 
 def offline(inventory: Inventory) -> Plan | None:
@@ -209,7 +214,7 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str, worker: W
     engine = brokers.ENGINES[inventory["cluster"]["broker_engine"]].service
     if "broker" in groups:
         packages.append(engine)
-    if backs_up := host == inventory["backups"]:
+    if host == inventory["backups"]:
         packages += ["age", *["python3-boto3"] * bool(inventory["cluster"]["backup_bucket"])]
         if theirs := inventory["cluster"]["database_url"]:
             packages.append("mariadb-client" if settings.is_mysql(theirs) else "postgresql-client")
@@ -235,7 +240,17 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str, worker: W
         "doors": doors | (external.proxy_door(inventory["cluster"]) if missing else {}),
         "paths": mounts.needed_paths(worker if "workers" in groups else None, control_mounts),
         "leaves_control": leaves_control,
-        "stops_backups": bool(facts.get("backs_up")) and not backs_up,
+        "may_run_workers": host in inventory["groups"]["workers"],
         "old_brokers": {name: pem for name, pem in facts.get("brokers", {}).items() if name != engine},
         "shared_buffers": max(128, min(facts["memory"] // (4 * max(1, len(groups))) // 128 * 128, 2048)),
     }
+
+
+def components(plan: Plan, facts: dict[str, Json | None]) -> list[tuple[str, str]]:
+    """The control components that run, each with its host, in the order in which to stop them."""
+    return [
+        (host, name)
+        for host in (plan["control"], *plan["peers"])
+        for name in ("scheduler", "dag-processor", "triggerer", "api-server")
+        if name in (facts.get(host) or {}).get("containers", {})
+    ]

@@ -159,6 +159,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
                 "generation": generation,
                 "container": container,
                 "mode": "standby" if name in drained else "serving",
+                "memory": plan["workers"][name]["memory"],
             }
             for name, (generation, container) in hosts.items()
             if name in plan["hosts"]
@@ -252,7 +253,7 @@ def _chart(
             "maxPods": plan["limits"]["pods"],
             "resources": task_pods.of_release(containers.shared)[1],
         },
-        "podOperator": {"namespace": plan["operator_namespace"] or "", "createNamespace": False},
+        "podOperator": {"namespace": plan["operator_namespace"] or ""},
         "hosted": {
             "cluster": containers.kept["cluster"],
             "taskSettings": {side["kubernetes"]["secret"]: side["files"] for side in pod_sides},

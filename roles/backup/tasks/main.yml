@@ -11,7 +11,7 @@
 
 - name: Configure the backups
   ansible.builtin.copy:
-    content: "{{ plan_site.backup | to_nice_json }}"
+    content: "{{ backup_plan | to_nice_json }}"
     dest: /etc/airflow-hybrid-backup.json
     mode: "0600"
   diff: false
@@ -21,7 +21,7 @@
     name: airflow-backup.timer
 
 - name: Report the backups and the disk, for the metrics
-  when: plan_site.backup.reports is not none
+  when: backup_plan.reports is not none
   block:
     - name: Install the reporter
       ansible.builtin.copy:

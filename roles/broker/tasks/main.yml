@@ -1,3 +1,3 @@
 ---
 - name: Run the engine
-  ansible.builtin.include_tasks: "{{ plan_site.plan.broker_engine }}.yml"
+  ansible.builtin.include_tasks: "{{ broker_plan.engine }}.yml"

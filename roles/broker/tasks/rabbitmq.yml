@@ -1,7 +1,7 @@
 ---
 - name: Write the broker's certificate
   ansible.builtin.copy:
-    content: "{{ plan_site.tls.broker }}"
+    content: "{{ broker_plan.tls }}"
     dest: /etc/rabbitmq/airflow.pem
     group: rabbitmq
     mode: "0640"
@@ -28,4 +28,4 @@
     name: rabbitmq-server
     files: [/etc/rabbitmq/airflow.pem, /etc/rabbitmq/rabbitmq.conf, /etc/rabbitmq/rabbitmq-env.conf, /etc/rabbitmq/airflow.json]
     revive: true
-    listens: "{{ plan_site.plan.ports.broker | string }}"
+    listens: "{{ broker_plan.port | string }}"

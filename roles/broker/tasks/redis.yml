@@ -1,7 +1,7 @@
 ---
 - name: Write the broker's certificate
   ansible.builtin.copy:
-    content: "{{ plan_site.tls.broker }}"
+    content: "{{ broker_plan.tls }}"
     dest: /etc/redis/airflow.pem
     group: redis
     mode: "0640"
@@ -20,4 +20,4 @@
   airflow_hybrid.cluster.service:
     name: redis-server
     files: [/etc/redis/airflow.pem, /etc/redis/redis.conf]
-    listens: "{{ plan_site.plan.ports.broker | string }}"
+    listens: "{{ broker_plan.port | string }}"

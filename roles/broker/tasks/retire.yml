@@ -4,10 +4,10 @@
     name: "{{ item }}"
     state: stopped
     enabled: false
-  loop: "{{ plan_site.plan.hosts[inventory_hostname].old_brokers.keys() }}"
+  loop: "{{ broker_replaced.keys() }}"
 
 - name: Remove its certificate
   ansible.builtin.file:
     path: "{{ item }}"
     state: absent
-  loop: "{{ plan_site.plan.hosts[inventory_hostname].old_brokers.values() }}"
+  loop: "{{ broker_replaced.values() }}"

@@ -1,7 +1,7 @@
 ---
 - name: Write the database's certificate
   ansible.builtin.copy:
-    content: "{{ plan_site.tls.database }}"
+    content: "{{ database_plan.tls }}"
     dest: /etc/pgbouncer/airflow.pem
     group: postgres
     mode: "0640"
@@ -28,4 +28,4 @@
     name: pgbouncer
     files: [/etc/pgbouncer/airflow.pem, /etc/pgbouncer/pgbouncer.ini, /etc/pgbouncer/userlist.txt]
     reload: true
-    listens: "{{ plan_site.plan.ports.database | string }}"
+    listens: "{{ database_plan.port | string }}"

@@ -28,16 +28,16 @@
     # A failed statement would put the password in the server's log.
     - name: Make the roles
       community.postgresql.postgresql_user:
-        name: "{{ item.name }}"
-        password: "{{ plan_site.secrets.passwords[item.secret] }}"
+        name: "{{ item }}"
+        password: "{{ database_plan.passwords[item] }}"
       environment:
         PGOPTIONS: -c log_min_error_statement=panic
       loop: "{{ database_roles }}"
 
     - name: Make the databases
       community.postgresql.postgresql_db:
-        name: "{{ item.name }}"
-        owner: "{{ item.name }}"
+        name: "{{ item }}"
+        owner: "{{ item }}"
         encoding: UTF8
         template: template0
         lc_collate: C.UTF-8
@@ -48,7 +48,7 @@
       community.postgresql.postgresql_privs:
         login_db: postgres
         type: database
-        objs: "{{ database_roles | map(attribute='name') | join(',') }}"
+        objs: "{{ database_roles | join(',') }}"
         roles: PUBLIC
         privs: ALL
         state: absent

@@ -11,7 +11,7 @@
 
 - name: Write the log store's logins
   ansible.builtin.copy:
-    content: "{{ plan_site.log_users }}"
+    content: "{{ gateway_plan.users }}"
     dest: /etc/nginx/airflow-logs.htpasswd
     group: www-data
     mode: "0640"
@@ -35,6 +35,13 @@
     name: airflow-log-guard
     files: *guard
 
+- name: Write the certificate that people see
+  ansible.builtin.copy:
+    content: "{{ gateway_plan.tls }}"
+    dest: /etc/nginx/airflow.pem
+    mode: "0600"
+  diff: false
+
 - name: Put nginx in front of Airflow and the log store
   ansible.builtin.template:
     src: nginx.conf.j2
@@ -45,6 +52,6 @@
 - name: Run nginx
   airflow_hybrid.cluster.service:
     name: nginx
-    files: [/etc/nginx/conf.d/airflow.conf]
+    files: [/etc/nginx/airflow.pem, /etc/nginx/conf.d/airflow.conf]
     reload: true
-    listens: "{{ plan_site.plan.ports.internal | string }}"
+    listens: "{{ gateway_plan.internal | string }}"

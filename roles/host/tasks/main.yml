@@ -4,38 +4,38 @@
     path: "{{ item }}"
     state: directory
     mode: "0755"
-  loop: "{{ host_plan.registry_trust + (['/var/lib/airflow-hybrid'] if host_plan.owned and not plan_survey.host.owner else []) }}"
-  when: item not in plan_survey.host.trusts
+  loop: "{{ host_plan.folders }}"
 
 # Before anything uses them, so that an interrupted run finds the same ones again.
 - name: Keep a new cluster's secrets
   ansible.builtin.import_tasks: secrets.yml
-  when: inventory_hostname in plan_site.plan.keepers and not plan_survey.host.secrets
+  vars:
+    host_secrets: "{{ host_plan.first_secrets }}"
+  when: host_plan.first_secrets is not none
 
 - name: Mark the host as this cluster's
   ansible.builtin.copy:
-    content: "{{ plan_site.secrets.cluster | to_nice_json }}"
+    content: "{{ host_plan.owner | to_nice_json }}"
     dest: /var/lib/airflow-hybrid/owner.json
     mode: "0644"
-  when: host_plan.owned and not plan_survey.host.owner
+  when: host_plan.owner is not none
 
 # policy_rc_d keeps each service from starting with its package's open defaults.
 - name: Install the packages
   ansible.builtin.apt:
-    name: "{{ host_plan.missing_packages }}"
+    name: "{{ host_plan.packages }}"
     install_recommends: false
     update_cache: true
     policy_rc_d: 101
-  environment: "{{ host_proxy if host_proxy.http_proxy else {} }}"
-  when: host_plan.missing_packages | length > 0
+  environment: "{{ host_plan.proxy }}"
+  when: host_plan.packages | length > 0
 
 - name: Trust the cluster's registry
   ansible.builtin.copy:
-    content: "{{ plan_site.secrets.ca.certificate }}"
+    content: "{{ host_plan.ca }}"
     dest: "{{ item }}/ca.crt"
     mode: "0644"
-  loop: "{{ host_plan.registry_trust }}"
-  when: plan_survey.host.trusts.get(item) != plan_site.secrets.ca.certificate
+  loop: "{{ host_plan.lacking_ca }}"
 
 - name: Run Docker
   airflow_hybrid.cluster.service:

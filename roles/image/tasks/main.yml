@@ -1,33 +1,41 @@
 ---
 - name: Choose Airflow's version
   airflow_hybrid.cluster.version:
-    cluster: "{{ plan_input.inventory.cluster }}"
-    record: "{{ image_record }}"
-    repository: "{{ image_repository }}"
-    logins: "{{ image_logins }}"
+    cluster: "{{ image_inventory.cluster }}"
+    record: "{{ image_plan.record }}"
+    repository: "{{ image_plan.repository }}"
+    logins: "{{ image_plan.logins }}"
   register: image_version
 
 - name: Find or build the image
   airflow_hybrid.cluster.bake:
-    cluster: "{{ plan_input.inventory.cluster | combine({'default_version': image_version.default}) }}"
-    repository: "{{ image_repository }}"
-    image: "{{ image_ready }}"
-    deployed: "{{ image_record.current | default(none) is not none }}"
-    logins: "{{ image_logins }}"
+    cluster: "{{ image_inventory.cluster | combine({'default_version': image_version.default}) }}"
+    repository: "{{ image_plan.repository }}"
+    folder: "{{ image_inventory.folder }}"
+    image: "{{ image_plan.ready }}"
+    deployed: "{{ image_plan.record.current | default(none) is not none }}"
+    logins: "{{ image_plan.logins }}"
   register: image_baked
 
 - name: Gate the DAGs
   airflow_hybrid.cluster.gate:
-    cluster: "{{ plan_input.inventory.cluster }}"
+    cluster: "{{ image_inventory.cluster }}"
     image: "{{ image_baked.image }}"
-    plan: "{{ image_plan }}"
-    record: "{{ image_record }}"
-    secrets: "{{ image_secrets }}"
+    plan: "{{ image_plan.plan }}"
+    record: "{{ image_plan.record }}"
+    secrets: "{{ image_plan.secrets }}"
   register: image_gate
 
 - name: Push the image
   airflow_hybrid.cluster.push:
     tags: "{{ image_baked.tags }}"
-    logins: "{{ image_logins }}"
+    logins: "{{ image_plan.logins }}"
   when: image_baked.built and not ansible_check_mode
   register: image_pushed
+
+- name: Return the image
+  ansible.builtin.set_fact:
+    image_result:
+      image: "{{ image_pushed.image | default(image_baked.image) }}"
+      tags: "{{ image_baked.tags }}"
+      report: "{{ image_gate.report }}"

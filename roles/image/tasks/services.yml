@@ -2,18 +2,18 @@
 # The chart finds the first by itself. With airflow_image_refresh, the second has Debian's latest updates.
 - name: Find or build the services image
   airflow_hybrid.cluster.bake:
-    cluster: "{{ plan_input.inventory.cluster }}"
-    repository: "{{ image_repository }}"
-    logins: "{{ image_logins }}"
+    cluster: "{{ image_inventory.cluster }}"
+    repository: "{{ image_plan.repository }}"
+    logins: "{{ image_plan.logins }}"
     services: true
     refresh: "{{ item }}"
-  loop: "{{ [''] + [plan_input.inventory.cluster.image_refresh] | select | list }}"
+  loop: "{{ [''] + [image_inventory.cluster.image_refresh] | select | list }}"
   register: image_services
 
 - name: Push the services image
   airflow_hybrid.cluster.push:
     tags: "{{ item.tags }}"
-    logins: "{{ image_logins }}"
+    logins: "{{ image_plan.logins }}"
   when: item.built
   loop: "{{ image_services.results }}"
   loop_control:

@@ -2,33 +2,30 @@
 - name: Take the lease, and survey
   ansible.builtin.import_tasks: begin.yml
 
-- name: Take what a restore brings for what the control host keeps
-  ansible.builtin.set_fact:
-    plan_stored: "{{ restore_state.stored }}"
-  no_log: true
-  when: restore_state is defined
-
 - name: Make the plan
   airflow_hybrid.cluster.plan:
     inventory: "{{ plan_input.inventory }}"
+    facts: "{{ plan_facts }}"
     stored: "{{ plan_stored }}"
     purpose: "{{ plan_purpose }}"
     rotate: "{{ plan_rotate }}"
-    restore: "{{ restore_state is defined }}"
+    restored: "{{ plan_restored }}"
   run_once: true
   no_log: true
   register: plan_site
 
+- name: Give each host the arguments of its roles
+  ansible.builtin.set_fact:
+    plan_roles: "{{ plan_site.roles.get(inventory_hostname, {}) }}"
+  no_log: true
+
 - name: Reach the team's own services, folders and devices
   airflow_hybrid.cluster.reach:
-    doors: "{{ plan_host.doors }}"
-    paths: "{{ plan_host.paths }}"
-    index: "{{ plan_index }}"
-  vars:
-    plan_host: "{{ plan_site.plan.hosts.get(inventory_hostname) }}"
-    plan_index: "{{ plan_site.index_to_try if inventory_hostname == plan_site.plan.control else none }}"
+    doors: "{{ plan_roles.reach.doors }}"
+    paths: "{{ plan_roles.reach.paths }}"
+    index: "{{ plan_roles.reach.index }}"
   any_errors_fatal: true
-  when: plan_host is not none and [plan_host.doors, plan_host.paths, plan_index] is any
+  when: plan_roles.reach is defined
 
 - name: Keep a broker that holds tasks
   delegate_to: "{{ plan_site.plan.control }}"

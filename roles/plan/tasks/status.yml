@@ -15,6 +15,7 @@
 - name: Print the status
   airflow_hybrid.cluster.show_status:
     inventory: "{{ plan_input.inventory }}"
+    facts: "{{ plan_facts }}"
     stored: "{{ plan_stored }}"
     live: "{{ plan_live.answer | default({}) }}"
   run_once: true

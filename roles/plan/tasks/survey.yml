@@ -7,5 +7,17 @@
   ignore_unreachable: true
   register: plan_survey
 
-- name: Read what the control host keeps
-  ansible.builtin.import_tasks: stored.yml
+- name: Collect what was found, with nothing for a host that is unreachable
+  ansible.builtin.set_fact:
+    plan_facts: "{{ dict(ansible_play_hosts_all | zip(plan_found)) }}"
+  vars:
+    plan_found: "{{ ansible_play_hosts_all | map('extract', hostvars, ['plan_survey', 'host']) | map('default', none) }}"
+  run_once: true
+
+- name: Read the secrets, the record and the roster
+  airflow_hybrid.cluster.stored:
+  delegate_to: "{{ groups.airflow_control[0] }}"
+  run_once: true
+  any_errors_fatal: true
+  no_log: true
+  register: plan_stored

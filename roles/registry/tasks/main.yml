@@ -21,19 +21,18 @@
   ansible.builtin.file:
     path: /etc/nginx/sites-enabled/default
     state: absent
-  when: "'nginx' in plan_site.plan.hosts[inventory_hostname].missing_packages or not plan_stored.record"
+  when: registry_plan.new_nginx
 
-- name: Write the control host's certificates
+- name: Write the certificate for the cluster's own traffic
   ansible.builtin.copy:
-    content: "{{ plan_site.tls[item.key] }}"
-    dest: /etc/nginx/{{ item.value }}
+    content: "{{ registry_plan.tls }}"
+    dest: /etc/nginx/airflow-internal.pem
     mode: "0600"
   diff: false
-  loop: "{{ {'control': 'airflow.pem', 'internal': 'airflow-internal.pem'} | dict2items }}"
 
 - name: Write the registry's logins
   ansible.builtin.copy:
-    content: "{{ plan_site.registry_users }}"
+    content: "{{ registry_plan.users }}"
     dest: /etc/nginx/airflow-registry.htpasswd
     group: www-data
     mode: "0640"
@@ -48,7 +47,7 @@
 - name: Run nginx
   airflow_hybrid.cluster.service:
     name: nginx
-    files: [/etc/nginx/airflow.pem, /etc/nginx/airflow-internal.pem, /etc/nginx/conf.d/airflow-registry.conf]
+    files: [/etc/nginx/airflow-internal.pem, /etc/nginx/conf.d/airflow-registry.conf]
     reload: true
     revive: true
-    listens: "{{ plan_site.plan.ports.registry | string }}"
+    listens: "{{ registry_plan.port | string }}"

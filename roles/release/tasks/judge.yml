@@ -1,20 +1,19 @@
 ---
 # The last point at which a release is refused with nothing changed.
-- name: Work out the release
-  ansible.builtin.import_tasks: steps.yml
-
 - name: Try each login at the team's own services
   airflow_hybrid.cluster.admin:
     command: logins
-    arguments: "{{ plan_site.logins_to_try }}"
-    container: "{{ release_steps.control.scheduler if release_schedules else release_steps.workers[inventory_hostname].container }}"
-    logins: "{{ plan_site.pull_logins }}"
+    arguments: "{{ release_steps.trial.logins }}"
+    container: "{{ release_steps.trial.containers[inventory_hostname] }}"
+    logins: "{{ release_steps.logins }}"
   any_errors_fatal: true
-  when:
-    - plan_site.logins_to_try is not none and release_steps.unproved
-    - release_schedules or inventory_hostname in release_steps.workers
+  when: inventory_hostname in release_steps.trial.containers | default({})
 
-- name: Wait for tasks that cannot survive
-  ansible.builtin.import_tasks: wait.yml
-  vars:
-    release_judging: true
+# With the running scheduler's settings: until the database has its new ones, only those open it.
+- name: Wait for tasks that the release would kill
+  airflow_hybrid.cluster.admin:
+    command: wait
+    arguments: "{{ release_steps.at_risk }}"
+  delegate_to: "{{ release_steps.hosts.control }}"
+  run_once: true
+  when: release_steps.at_risk is not none

@@ -11,7 +11,7 @@
 
     - name: Fail
       ansible.builtin.fail:
-        msg: "{{ 'The release failed, and the previous one is back.' if release_undone is defined else 'The run failed.' }} The cause is above."
+        msg: The run failed. The cause is above.
       run_once: true
 
 - name: Make the first backup, or give a new host its copies
@@ -19,20 +19,21 @@
     name: airflow_hybrid.cluster.backup
     tasks_from: run
   vars:
+    backup_host: "{{ release_steps.hosts.backups }}"
     backup_arguments: [make, nightly]
-  when: plan_site.needs_backup
+  when: release_steps.first_backup
 
 - name: Remove old images
   airflow_hybrid.cluster.prune:
     keep: "{{ release_steps.keep_images }}"
-    registry: "{{ plan_site.plan.registry if inventory_hostname == release_control else omit }}"
     history: "{{ release_steps.record_after.history }}"
-    logins: "{{ plan_site.push_logins if inventory_hostname == release_control else [] }}"
-  when: release_steps.unproved and release_reached and plan_site.plan.hosts[inventory_hostname].docker
+    registry: "{{ release_steps.prune[inventory_hostname].registry | default(omit) }}"
+    logins: "{{ release_steps.prune[inventory_hostname].logins | default([]) }}"
+  when: inventory_hostname in release_steps.prune
 
 - name: Name the workers that were missed
   ansible.builtin.fail:
     msg: >-
       {{ inventory_hostname }} could not be reached. Run site.yml when it is back,
       or set its airflow_worker_state to drained or absent.
-  when: inventory_hostname in plan_site.plan.missed
+  when: inventory_hostname in release_steps.hosts.missed

@@ -7,4 +7,4 @@
   diff: false
   delegate_to: "{{ item }}"
   run_once: true
-  loop: "{{ plan_site.plan.keepers }}"
+  loop: "{{ release_keepers }}"

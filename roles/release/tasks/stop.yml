@@ -5,4 +5,4 @@
     state: stopped
   delegate_to: "{{ item.0 }}"
   run_once: true
-  loop: "{{ plan_site.components }}"
+  loop: "{{ release_running }}"

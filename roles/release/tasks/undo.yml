@@ -1,29 +1,22 @@
 ---
-- name: Read how far the failed release got
+- name: Plan the way back
   ansible.builtin.import_role:
     name: airflow_hybrid.cluster.plan
-    tasks_from: stored
-
-- name: Plan for the workers as they were
-  airflow_hybrid.cluster.plan:
-    inventory: "{{ plan_input.inventory }}"
-    stored: "{{ plan_stored }}"
-    purpose: undo
-  run_once: true
-  no_log: true
-  register: plan_site  # noqa: var-naming[no-role-prefix]
+    tasks_from: undo
 
 - name: Serve the address as it was
   ansible.builtin.include_role:
     name: airflow_hybrid.cluster.gateway
-  when: inventory_hostname == release_control
-
-- name: Work out the steps back
-  ansible.builtin.import_tasks: steps.yml
+  vars:
+    gateway_plan: "{{ plan_back.roles[inventory_hostname].gateway }}"
+  when: plan_back.roles[inventory_hostname].gateway is defined
 
 - name: Activate the recorded release
-  ansible.builtin.import_tasks: activate.yml
+  ansible.builtin.include_tasks: activate.yml
+  vars:
+    release_steps: "{{ plan_steps_back }}"
 
-- name: Note that it is back
-  ansible.builtin.set_fact:
-    release_undone: true
+- name: Fail, with the previous release back
+  ansible.builtin.fail:
+    msg: The release failed, and the previous one is back. The cause is above.
+  run_once: true

@@ -4,19 +4,22 @@
     name: airflow_hybrid.cluster.release
     tasks_from: record
   vars:
-    release_record: "{{ restore_state.stored.record }}"
+    release_record: "{{ restore_plan.record }}"
+    release_keepers: "{{ restore_plan.keepers }}"
 
 - name: Stop the control components
   ansible.builtin.import_role:
     name: airflow_hybrid.cluster.release
     tasks_from: stop
+  vars:
+    release_running: "{{ restore_plan.running }}"
 
 - name: Load the dump
   when: not ansible_check_mode
   block:
     - name: Send the dump
       ansible.builtin.copy:
-        src: "{{ restore_state.dump }}"
+        src: "{{ restore_plan.dump }}"
         dest: /var/lib/airflow-hybrid/restoring.dump
         mode: "0600"
       diff: false
@@ -26,6 +29,7 @@
         name: airflow_hybrid.cluster.backup
         tasks_from: run
       vars:
+        backup_host: "{{ inventory_hostname }}"
         backup_arguments: [load, /var/lib/airflow-hybrid/restoring.dump]
   always:
     - name: Remove the dump

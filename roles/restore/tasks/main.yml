@@ -1,13 +1,8 @@
 ---
-# Nothing changes here. site.yml then takes restore_state for what the control host keeps.
-- name: Take the lease, and survey
-  ansible.builtin.import_role:
-    name: airflow_hybrid.cluster.plan
-    tasks_from: begin
-
+# Nothing changes here. The plan then takes restore_state for what the control host keeps.
 - name: Read the database host's copy of the secrets and the record
   airflow_hybrid.cluster.stored:
-  delegate_to: "{{ plan_input.inventory.backups }}"
+  delegate_to: "{{ restore_inventory.backups }}"
   run_once: true
   any_errors_fatal: true
   no_log: true
@@ -15,8 +10,9 @@
 
 - name: Choose what to restore
   airflow_hybrid.cluster.restore_source:
-    inventory: "{{ plan_input.inventory }}"
-    stored: "{{ plan_stored }}"
+    inventory: "{{ restore_inventory }}"
+    stored: "{{ restore_stored }}"
+    facts: "{{ restore_facts }}"
     copy: "{{ restore_copy }}"
   run_once: true
   no_log: true
@@ -27,7 +23,7 @@
     src: "{{ restore_source.remote }}"
     dest: "{{ restore_source.file }}"
     flat: true
-  delegate_to: "{{ restore_source.host or plan_input.inventory.backups }}"
+  delegate_to: "{{ restore_source.host or restore_inventory.backups }}"
   become: false
   run_once: true
   check_mode: false
@@ -36,8 +32,8 @@
 
 - name: Open the backup
   airflow_hybrid.cluster.restore:
-    inventory: "{{ plan_input.inventory }}"
-    stored: "{{ plan_stored }}"
+    inventory: "{{ restore_inventory }}"
+    stored: "{{ restore_stored }}"
     copy: "{{ restore_copy }}"
     file: "{{ restore_source.file }}"
     with_database: "{{ restore_source.with_database }}"

@@ -1,13 +1,9 @@
 ---
-- name: Take the lease, and survey
-  ansible.builtin.import_role:
-    name: airflow_hybrid.cluster.plan
-    tasks_from: begin
-
 - name: Check whose hosts these are, and remove the chart
   airflow_hybrid.cluster.retire:
-    inventory: "{{ plan_input.inventory }}"
-    stored: "{{ plan_stored }}"
+    inventory: "{{ uninstall_inventory }}"
+    facts: "{{ uninstall_facts }}"
+    stored: "{{ uninstall_stored }}"
   run_once: true
   no_log: true
   register: uninstall_plan
@@ -17,7 +13,7 @@
   airflow_hybrid.cluster.uninstall: &removal
     groups: "{{ uninstall_plan.groups[inventory_hostname] }}"
     registry: "{{ uninstall_plan.registry }}"
-    data: "{{ plan_input.inventory.cluster.uninstall_data }}"
+    data: "{{ uninstall_inventory.cluster.uninstall_data }}"
   any_errors_fatal: true
   when: uninstall_plan.groups.get(inventory_hostname) == ['workers']
 

@@ -14,5 +14,5 @@
 
 - name: Start the worker, beside any older one
   airflow_hybrid.cluster.worker:
-    wanted: "{{ release_steps.workers[inventory_hostname] }}"
-    logins: "{{ plan_site.pull_logins }}"
+    wanted: "{{ worker_plan }}"
+    logins: "{{ worker_logins }}"

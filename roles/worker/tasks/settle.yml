@@ -1,6 +1,6 @@
 ---
 - name: Wait until every generation follows the roster
   airflow_hybrid.cluster.worker:
-    wanted: "{{ release_steps.workers.get(inventory_hostname, omit) }}"
-    logins: "{{ plan_site.pull_logins }}"
+    wanted: "{{ worker_plan }}"
+    logins: "{{ worker_logins }}"
     settle: true

@@ -1,24 +1,29 @@
 ---
 # Until the record has the pool's size again, any later run ends the hold.
 - name: Note that tasks are held
-  ansible.builtin.import_tasks: record.yml
+  ansible.builtin.import_tasks: ../record.yml
   vars:
     release_record: "{{ release_steps.record_holding }}"
+    release_keepers: "{{ release_steps.hosts.keepers }}"
 
 - name: Hold new tasks, and wait for those that run
   airflow_hybrid.cluster.admin:
     command: hold
-    arguments: {seconds: "{{ release_settings.release_wait }}"}
+    arguments: {seconds: "{{ release_steps.cluster.release_wait }}"}
     container: "{{ release_steps.migration }}"
-  delegate_to: "{{ release_control }}"
+  delegate_to: "{{ release_steps.hosts.control }}"
   run_once: true
 
 - name: Migrate, or go on as before
-  delegate_to: "{{ release_control }}"
+  delegate_to: "{{ release_steps.hosts.control }}"
   run_once: true
+  vars:
+    backup_host: "{{ release_steps.hosts.backups }}"  # noqa: var-naming[no-role-prefix]
   block:
     - name: Stop the control components
-      ansible.builtin.import_tasks: stop.yml
+      ansible.builtin.import_tasks: ../stop.yml
+      vars:
+        release_running: "{{ release_steps.running }}"
 
     - name: Back up
       ansible.builtin.import_role:
@@ -52,7 +57,7 @@
         name: airflow@{{ item.1 }}
         state: started
       delegate_to: "{{ item.0 }}"
-      loop: "{{ plan_site.components }}"
+      loop: "{{ release_steps.running }}"
 
     - name: Fail
       ansible.builtin.fail:

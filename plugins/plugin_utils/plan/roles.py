@@ -1,0 +1,125 @@
+"""Each role's argument, for each host that runs it. The roles' meta/argument_specs.yml say what the keys mean."""
+
+import hashlib
+from dataclasses import dataclass
+
+from ..contract import Json
+from ..fingerprint import fingerprint
+from ..inventory.asked import Inventory
+from . import backups, brokers, credentials
+from .topology import OWN_CERTIFICATE, Plan
+
+
+@dataclass(frozen=True)
+class Roles:
+    plan: Plan
+    inventory: Inventory
+    kept: Json
+    stored: Json
+    """What the control host kept when the run began."""
+    conf: dict[str, str]
+    """The servers' configuration that the chart's image has too, by file name."""
+
+    def of(self, host: str, facts: Json) -> Json:
+        groups, plan = self.plan["hosts"][host]["groups"], self.plan
+        roles: Json = {"host": self._host(host, facts), "reach": self._reach(host)}
+        if host in plan["keepers"] and facts["secrets"] not in (None, fingerprint(self.kept)):
+            roles["changed_secrets"] = self.kept
+        if "control" in groups:
+            roles |= {"registry": self._registry(host), "image": self._image(), "gateway": self.gateway()}
+        if "database" in groups:
+            roles["database"] = self._database(host)
+        if "broker" in groups:
+            roles["broker"] = self._broker(host)
+        if host == plan["database"]:
+            roles["backup"] = backups.settings(plan, self.inventory, self.kept)
+        elif facts["backs_up"]:
+            roles["stops_backups"] = True
+        return {name: argument for name, argument in roles.items() if argument}
+
+    def _host(self, host: str, facts: Json) -> Json:
+        own, cluster, ca = self.plan["hosts"][host], self.inventory["cluster"], self.kept["ca"]["certificate"]
+        is_new, proxy = own["owned"] and not facts["owner"], cluster["package_proxy"]
+        environment = {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": ",".join(cluster["package_no_proxy"])}
+        return {
+            "folders": [it for it in own["registry_trust"] if it not in facts["trusts"]]
+            + ["/var/lib/airflow-hybrid"] * is_new,
+            "first_secrets": self.kept if host in self.plan["keepers"] and not facts["secrets"] else None,
+            "owner": self.kept["cluster"] if is_new else None,
+            "packages": own["missing_packages"],
+            "proxy": environment if proxy else {},
+            "ca": ca,
+            "lacking_ca": [it for it in own["registry_trust"] if facts["trusts"].get(it) != ca],
+            "docker": own["docker"],
+        }
+
+    def _reach(self, host: str) -> Json:
+        """Once a cluster runs, the bake is the first to change anything, and finds a wrong index itself."""
+        own, cluster = self.plan["hosts"][host], self.inventory["cluster"]
+        first_bake = "control" in own["groups"] and not (cluster["image"] or self._is_deployed())
+        index = {"url": cluster["package_index"]} | {it: cluster[f"package_{it}"] for it in ("proxy", "no_proxy", "ca")}
+        tried = {"doors": own["doors"], "paths": own["paths"], "index": index if first_bake and index["url"] else None}
+        return tried if any(tried.values()) else {}
+
+    def _is_deployed(self) -> bool:
+        return bool((self.stored["record"] or {}).get("current"))
+
+    def _registry(self, host: str) -> Json:
+        return {
+            "port": self.plan["ports"]["registry"],
+            "tls": self._tls("internal"),
+            "users": credentials.htpasswd(self.kept, "registry-push", "registry-pull"),
+            "new_nginx": "nginx" in self.plan["hosts"][host]["missing_packages"] or not self.stored["record"],
+        }
+
+    def _image(self) -> Json:
+        cluster = self.inventory["cluster"]
+        return {
+            "repository": cluster["image_repository"] or f"{self.plan['registry']}/airflow",
+            "ready": cluster["image"],
+            "logins": credentials.logins(self.kept, cluster, self.plan, "registry-push"),
+            "plan": self.plan,
+            "record": self.stored["record"] or {},
+            "secrets": self.stored["secrets"],
+        }
+
+    def gateway(self) -> Json:
+        plan = self.plan
+        return {
+            **{name: plan["ports"][name] for name in ("web", "internal", "api")},
+            "path": plan["path"],
+            "peers": list(plan["peers"].values()),
+            "ca_file": f"/etc/docker/certs.d/{plan['registry']}/ca.crt",
+            "tls": self.kept["passwords"].get(OWN_CERTIFICATE) or self._tls("control"),
+            "users": credentials.htpasswd(self.kept, "log-writer", "log-reader", "backup"),
+            "retired_logins": credentials.retired_logins(self.kept),
+            "retention_days": self.inventory["cluster"]["retention_days"],
+            "http_conf": self.conf["logs-http.conf"],
+            "location_conf": self.conf["logs-location.conf"],
+        }
+
+    def _database(self, host: str) -> Json:
+        passwords = self.kept["passwords"]
+        return {
+            "port": self.plan["ports"]["database"],
+            "tls": self._tls("database"),
+            "passwords": {"airflow": passwords["database"], "celery": passwords["results"]},
+            "connections": self.plan["connections"],
+            "shared_buffers": self.plan["hosts"][host]["shared_buffers"],
+            "pgbouncer_conf": self.conf["pgbouncer.ini"],
+        }
+
+    def _broker(self, host: str) -> Json:
+        return {
+            "engine": self.plan["broker_engine"],
+            "port": self.plan["ports"]["broker"],
+            "tls": self._tls("broker"),
+            "password_hash": hashlib.sha256(self.kept["passwords"]["broker"].encode()).hexdigest(),
+            "redis_conf": self.conf["redis.conf"],
+            "rabbitmq": brokers.rabbitmq(self.kept),
+            "replaced": self.plan["hosts"][host]["old_brokers"],
+        }
+
+    def _tls(self, service: str) -> str:
+        pair = self.kept["certificates"][service]
+        return str(pair["key"] + pair["certificate"])

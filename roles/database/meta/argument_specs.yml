@@ -1,0 +1,16 @@
+---
+argument_specs:
+  main:
+    short_description: Run PostgreSQL behind PgBouncer
+    options:
+      database_plan:
+        description: What plan/roles.py has worked out for this host.
+        type: dict
+        required: true
+        options:
+          port: {type: int, description: Where it listens.}
+          tls: {type: str, description: A key and its certificate.}
+          passwords: {type: dict, description: By role.}
+          connections: {type: dict, description: The sizes of the pools and the limits.}
+          shared_buffers: {type: int, description: In MiB.}
+          pgbouncer_conf: {type: str, description: The part that does not follow the cluster's size.}

@@ -1,0 +1,22 @@
+---
+argument_specs:
+  main:
+    short_description: Run nginx in front of the API and as the log store
+    options:
+      gateway_plan:
+        description: What plan/roles.py has worked out for this host.
+        type: dict
+        required: true
+        options:
+          web: {type: int, description: The port for people.}
+          internal: {type: int, description: The port for workers and pods.}
+          api: {type: int, description: The API servers' port.}
+          path: {type: str, description: That of airflow_url.}
+          peers: {type: list, description: The other control hosts' addresses.}
+          ca_file: {type: str, description: To verify those with.}
+          tls: {type: str, description: A key and its certificate.}
+          users: {type: str, description: The logins as an htpasswd file.}
+          retired_logins: {type: list, description: Those from before a rotation that tasks may still use.}
+          retention_days: {type: int, description: How long logs are kept.}
+          http_conf: {type: str, description: The log store's part of nginx's http block.}
+          location_conf: {type: str, description: That of its location.}

@@ -1,0 +1,6 @@
+---
+- name: Record that the release has begun
+  ansible.builtin.import_tasks: ../record.yml
+  vars:
+    release_record: "{{ release_steps.record_before }}"
+    release_keepers: "{{ release_steps.hosts.keepers }}"
