@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from ..contract import Json, certificates
-from ..inventory import own_certificate
 from ..inventory.asked import Inventory
 from ..plan.brokers import ENGINES
 from ..plan.report import table
@@ -101,7 +100,8 @@ def _safety(inventory: Inventory, facts: dict[str, Json | None], kept: Json) -> 
                 yield Row(host, "log store", "out of disk space")
     if len({*groups["control"], *groups["database"]}) == 1 and not inventory["cluster"]["backup_bucket"]:
         yield Row("", "backups", "", slots=f"only on {groups['control'][0]}: set airflow_backup_bucket")
-    served = own_certificate.served(inventory["cluster"], kept)
+    own = inventory["cluster"].get("certificate")
+    served = kept["certificates"] | ({"control": {"certificate": own}} if own else {})
     end = min(map(certificates.expiry, (kept["ca"], *served.values())))
     # A public CA's certificates may last only a few weeks.
     days, fix = (14, "Renew it, and run") if inventory["cluster"]["certificate_file"] else (90, "Run")
