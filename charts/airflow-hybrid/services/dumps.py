@@ -5,11 +5,10 @@ import subprocess
 import time
 from datetime import UTC, datetime, timedelta
 
-from . import DATA, secret, setting
+from . import DATA, restoring, secret, setting
 
 HOUR = 2
 REQUEST = "FROM airflow_hybrid WHERE key = 'dump'"
-PAUSED = "CREATE TABLE IF NOT EXISTS airflow_hybrid_paused AS SELECT dag_id FROM dag WHERE false"
 REPLACING = "ON CONFLICT (key) DO UPDATE SET value = excluded.value"
 
 
@@ -48,35 +47,21 @@ def dump() -> None:
 
 
 def restore(name: str) -> None:
-    """The present database stays, as airflow_replaced, until the next restore."""
     key = (DATA / name).with_suffix(".fernet")
     if key.exists() and key.read_text().split(",")[0] not in secret("fernet").split(","):
         raise SystemExit(
             f"This dump needs the Fernet key in {key}. Put it in a Secret, after the present key and a comma, "
             "and name that in secrets.fernet. Nothing was changed."
         )
-    _sql("DROP DATABASE IF EXISTS airflow_restored", "CREATE DATABASE airflow_restored OWNER airflow")
-    _sql("REVOKE ALL ON DATABASE airflow_restored FROM PUBLIC", "GRANT CONNECT ON DATABASE airflow_restored TO scaler")
+    _sql(*restoring.BESIDE, "GRANT CONNECT ON DATABASE airflow_restored TO scaler")
     subprocess.run(["pg_restore", "--exit-on-error", "--dbname=airflow_restored", str(DATA / name)], check=True)
-    # Airflow knows nothing of what ran after the dump, and would run it again.
-    _sql(
-        *("\\connect airflow_restored", "SET ROLE airflow", PAUSED),
-        "INSERT INTO airflow_hybrid_paused SELECT dag_id FROM dag WHERE NOT is_paused",
-        "UPDATE dag SET is_paused = true",
-        "UPDATE task_instance SET state = 'scheduled' WHERE state = 'queued'",
-    )
-    _sql(
-        "DROP DATABASE IF EXISTS airflow_replaced",
-        "ALTER DATABASE airflow ALLOW_CONNECTIONS false",
-        "SELECT count(pg_terminate_backend(pid, 10000)) FROM pg_stat_activity WHERE datname = 'airflow'",
-        "ALTER DATABASE airflow RENAME TO airflow_replaced; ALTER DATABASE airflow_restored RENAME TO airflow",
-    )
+    _sql("\\connect airflow_restored", "SET ROLE airflow", *restoring.HOLD)
+    _sql(*restoring.SWAP)
     print("Every DAG is paused. Mark or skip what must not repeat, then run: python3 -m services resume")
 
 
 def resume() -> None:
-    unpause = "UPDATE dag SET is_paused = false WHERE dag_id IN (SELECT dag_id FROM airflow_hybrid_paused)"
-    _sql("\\connect airflow", PAUSED, f"{unpause}; DROP TABLE airflow_hybrid_paused")
+    _sql("\\connect airflow", "; ".join(restoring.RESUME))
 
 
 def _sql(*statements: str) -> None:

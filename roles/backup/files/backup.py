@@ -24,6 +24,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from services import restoring
+
 FORMAT = 1
 STATE = Path("/var/lib/airflow-hybrid")
 BACKUPS = STATE / "backups"
@@ -35,13 +37,6 @@ DROP_OWN_TABLES = """DO $$ DECLARE it record; BEGIN
 FOR it IN SELECT relname, CASE relkind WHEN 'r' THEN 'TABLE' ELSE 'SEQUENCE' END AS kind FROM pg_class
     WHERE relnamespace = current_schema()::regnamespace AND relkind IN ('r', 'S') AND pg_has_role(relowner, 'USAGE')
 LOOP EXECUTE format('DROP %s IF EXISTS %I CASCADE', it.kind, it.relname); END LOOP; END $$"""
-# Airflow knows nothing of what ran after the backup, and would run it again.
-HOLD = (
-    "CREATE TABLE IF NOT EXISTS airflow_hybrid_paused AS SELECT dag_id FROM dag WHERE false",
-    "INSERT INTO airflow_hybrid_paused SELECT dag_id FROM dag WHERE NOT is_paused",
-    "UPDATE dag SET is_paused = true",
-    "UPDATE task_instance SET state = 'scheduled' WHERE state = 'queued'",
-)
 ANY_OWNER = ("--no-owner", "--no-privileges", "--no-comments")
 
 
@@ -177,13 +172,11 @@ def _upload(backup: Path, bucket: dict[str, Any]) -> None:
 
 def load(dump: str) -> None:
     _replace(dump)
-    _ask(*HOLD)
+    _ask(*restoring.HOLD)
 
 
 def resume() -> None:
-    held = "FROM airflow_hybrid_paused"
-    unpause = f"UPDATE dag SET is_paused = false WHERE dag_id IN (SELECT dag_id {held})"
-    print(_ask(HOLD[0], f"SELECT count(*) {held}", unpause, "DROP TABLE airflow_hybrid_paused"))
+    print(_ask(*restoring.RESUME))
 
 
 def _ask(*statements: str) -> str:
@@ -228,24 +221,14 @@ def _load_mysql(dump: str, theirs: dict[str, Any], folder: Path) -> None:
 
 
 def _load_beside(dump: str) -> None:
-    """Into a new database, so that a failure changes nothing. The present one stays, as airflow_replaced."""
-    _sql(
-        "DROP DATABASE IF EXISTS airflow_restored",
-        "CREATE DATABASE airflow_restored OWNER airflow TEMPLATE template0 ENCODING UTF8 LOCALE 'C.UTF-8'",
-        "REVOKE ALL ON DATABASE airflow_restored FROM PUBLIC",
-    )
+    _sql(*restoring.BESIDE)
     contents = subprocess.check_output(["pg_restore", "--list", dump], text=True)
     # A dump of the team's own database names roles that this server lacks.
     owner = [] if " TABLE public dag_run airflow\n" in contents else [*ANY_OWNER, "--role=airflow"]
     with open(dump, "rb") as file:
         restore = ["pg_restore", "--exit-on-error", "--dbname=airflow_restored", *owner]
         subprocess.run(restore, stdin=file, check=True, **AS_POSTGRES)
-    _sql(
-        "DROP DATABASE IF EXISTS airflow_replaced",
-        "ALTER DATABASE airflow ALLOW_CONNECTIONS false",
-        "SELECT count(pg_terminate_backend(pid, 10000)) FROM pg_stat_activity WHERE datname = 'airflow'",
-        "ALTER DATABASE airflow RENAME TO airflow_replaced; ALTER DATABASE airflow_restored RENAME TO airflow",
-    )
+    _sql(*restoring.SWAP)
 
 
 def revert(backup: str) -> None:

@@ -3,7 +3,13 @@ argument_specs:
   main:
     short_description: Set up the nightly backup
     options:
-      backup_plan: {type: dict, required: true, description: The settings of files/backup.py.}
+      backup_plan:
+        description: What plan/roles.py has worked out for this host.
+        type: dict
+        required: true
+        options:
+          settings: {type: dict, description: Those of files/backup.py.}
+          restoring: {type: str, description: The module that the chart restores with too.}
   fetch:
     short_description: Make a backup and bring it to the operator's machine
     options:

@@ -1,4 +1,16 @@
 ---
+- name: Make the folder for what the program shares with the chart
+  ansible.builtin.file:
+    path: /usr/local/lib/airflow-hybrid/services
+    state: directory
+    mode: "0755"
+
+- name: Install the statements of a restore
+  ansible.builtin.copy:
+    content: "{{ backup_plan.restoring }}"
+    dest: /usr/local/lib/airflow-hybrid/services/restoring.py
+    mode: "0644"
+
 - name: Install the backup program and its timer
   ansible.builtin.copy:
     src: "{{ item | basename }}"
@@ -11,7 +23,7 @@
 
 - name: Configure the backups
   ansible.builtin.copy:
-    content: "{{ backup_plan | to_nice_json }}"
+    content: "{{ backup_plan.settings | to_nice_json }}"
     dest: /etc/airflow-hybrid-backup.json
     mode: "0600"
   diff: false
@@ -21,7 +33,7 @@
     name: airflow-backup.timer
 
 - name: Report the backups and the disk, for the metrics
-  when: backup_plan.reports is not none
+  when: backup_plan.settings.reports is not none
   block:
     - name: Install the reporter
       ansible.builtin.copy:

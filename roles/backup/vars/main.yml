@@ -1,2 +1,2 @@
 ---
-backup_program: [python3, -I, /usr/local/lib/airflow-hybrid/backup.py]
+backup_program: [python3, -BEs, /usr/local/lib/airflow-hybrid/backup.py]
