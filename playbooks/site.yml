@@ -5,19 +5,24 @@
 # Every later role is handed its part of plan_roles, or plan_steps.
 - name: Plan
   hosts: &cluster airflow_control:airflow_database:airflow_broker:airflow_workers:airflow_kubernetes_nodes
-  <<: &as_root {gather_facts: false, become: true}
+  gather_facts: false
+  become: true
   roles:
     - {role: airflow_hybrid.cluster.plan, plan_restored: "{{ restore_state | default(none) }}"}
 
 - name: Prepare the hosts
   hosts: *cluster
-  <<: &all_or_none {<<: *as_root, any_errors_fatal: true}
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
   roles:
     - {role: airflow_hybrid.cluster.host, host_plan: "{{ plan_roles.host }}", when: plan_roles.host is defined}
 
 - name: Bake the image
   hosts: airflow_control[0]
-  <<: *all_or_none
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
   roles:
     - {role: airflow_hybrid.cluster.registry, registry_plan: "{{ plan_roles.registry }}", when: not plan_site.rotate}
     - role: airflow_hybrid.cluster.image
@@ -27,7 +32,8 @@
 
 - name: Judge the release
   hosts: *cluster
-  <<: *as_root
+  gather_facts: false
+  become: true
   tasks:
     - name: Work out its steps
       ansible.builtin.import_role:
@@ -49,19 +55,23 @@
         name: airflow_hybrid.cluster.host
         tasks_from: secrets
       vars:
-        host_secrets: "{{ plan_roles.changed_secrets }}"
+        host_secrets: "{{ plan_roles.new_secrets }}"
       any_errors_fatal: true
-      when: plan_roles.changed_secrets is defined
+      when: plan_roles.new_secrets is defined
 
 - name: Run the database
   hosts: airflow_database
-  <<: *all_or_none
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
   roles:
     - {role: airflow_hybrid.cluster.database, database_plan: "{{ plan_roles.database }}"}
 
 - name: Set up the backups
   hosts: airflow_database:airflow_control[0]
-  <<: *all_or_none
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
   roles:
     - {role: airflow_hybrid.cluster.backup, backup_plan: "{{ plan_roles.backup }}", when: plan_roles.backup is defined}
   tasks:
@@ -81,13 +91,17 @@
 
 - name: Run the broker
   hosts: airflow_broker
-  <<: *all_or_none
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
   roles:
     - {role: airflow_hybrid.cluster.broker, broker_plan: "{{ plan_roles.broker }}"}
 
 - name: Run the gateway and the log store
   hosts: airflow_control[0]
-  <<: *all_or_none
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
   roles:
     # A rotation changes the registry's logins only now that they are on record.
     - {role: airflow_hybrid.cluster.registry, registry_plan: "{{ plan_roles.registry }}", when: plan_site.rotate}
@@ -95,13 +109,15 @@
 
 - name: Release
   hosts: *cluster
-  <<: *as_root
+  gather_facts: false
+  become: true
   roles:
     - {role: airflow_hybrid.cluster.release, release_steps: "{{ plan_steps }}"}
 
 - name: Retire the earlier broker
   hosts: airflow_broker
-  <<: *as_root
+  gather_facts: false
+  become: true
   tasks:
     - name: Retire the earlier broker
       ansible.builtin.import_role:

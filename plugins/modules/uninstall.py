@@ -20,7 +20,13 @@ from ..module_utils.host import BROKERS, STATE, Host
 from ..module_utils.systemd import Unit
 
 UNITS = {
-    "control": ["airflow-log-guard", "docker-registry", "airflow-backup.timer", "airflow-report"],
+    "control": [
+        "airflow-log-guard",
+        "airflow-log-retention",
+        "docker-registry",
+        "airflow-backup.timer",
+        "airflow-report",
+    ],
     "database": ["airflow-backup.timer", "airflow-report", "pgbouncer"],
 }
 FILES = {
@@ -42,7 +48,7 @@ EVERYWHERE = [
     # By name: a unit such as airflow-scheduler.service is somebody else's.
     *(
         f"/etc/systemd/system/airflow{name}.service"
-        for name in ("@", "-worker@", "-worker-cleanup@", "-log-guard", "-backup", "-report")
+        for name in ("@", "-worker@", "-worker-cleanup@", "-log-guard", "-log-retention", "-backup", "-report")
     ),
     "/etc/systemd/system/airflow-backup.timer",
     "/etc/systemd/system/airflow_workers.slice",

@@ -7,10 +7,9 @@ import secrets
 import shutil
 import socket
 import subprocess
-import time
 from pathlib import Path
 
-from . import CERTIFICATE, CONF, DATA, secret, setting
+from . import CERTIFICATE, CONF, DATA, log_retention, secret, setting
 
 # Each role, and the secret that is its password.
 ROLES = {"airflow": "database", "celery": "results", "scaler": "scaler"}
@@ -86,10 +85,7 @@ def logs() -> None:
     # nginx refuses to start with an IPv6 address on a kernel that has none.
     Path("/tmp/listen.conf").write_text("listen [::]:8443 ssl;\n" if socket.has_dualstack_ipv6() else "")
     if (days := setting("retention_days")) and not os.fork():
-        while True:
-            old = ["-mmin", f"+{days * 24 * 60}", "(", "-type", "f", "-o", "-empty", ")"]
-            subprocess.run(["find", str(DATA / "logs"), "-mindepth", "1", *old, "-delete"], check=False)
-            time.sleep(6 * 3600)
+        log_retention.keep_cleaning(DATA / "logs", days)
     os.execvp("nginx", ["nginx", "-e", "stderr", "-c", str(CONF / "nginx.conf")])
 
 

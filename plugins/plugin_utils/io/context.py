@@ -101,8 +101,9 @@ def services(refresh: str = "") -> Context:
 
 
 def servers_conf() -> dict[str, str]:
-    """What the roles configure as the chart's second image does."""
-    return {file.name: file.read_text().rstrip() for file in (IMAGES / "services/conf").iterdir()}
+    """What the roles put on hosts as the chart has it in pods."""
+    files = [*(IMAGES / "services/conf").iterdir(), *IMAGES.parent.glob("charts/airflow-hybrid/services/*.py")]
+    return {file.name: file.read_text().rstrip() for file in files}
 
 
 def _lock(cluster: Json) -> Path:

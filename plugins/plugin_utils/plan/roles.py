@@ -18,13 +18,13 @@ class Roles:
     stored: Json
     """What the control host kept when the run began."""
     conf: dict[str, str]
-    """The servers' configuration that the chart's image has too, by file name."""
+    """What the chart's servers use too, by file name."""
 
     def of(self, host: str, facts: Json) -> Json:
         groups, plan = self.plan["hosts"][host]["groups"], self.plan
         roles: Json = {"host": self._host(host, facts), "reach": self._reach(host)}
         if host in plan["keepers"] and facts["secrets"] not in (None, fingerprint(self.kept)):
-            roles["changed_secrets"] = self.kept
+            roles["new_secrets"] = self.kept
         if "control" in groups:
             roles |= {"registry": self._registry(host), "image": self._image(), "gateway": self.gateway()}
         if "database" in groups:
@@ -32,7 +32,8 @@ class Roles:
         if "broker" in groups:
             roles["broker"] = self._broker(host)
         if host == plan["database"]:
-            roles["backup"] = backups.settings(plan, self.inventory, self.kept)
+            settings = backups.settings(plan, self.inventory, self.kept)
+            roles["backup"] = {"settings": settings, "restoring": self.conf["restoring.py"]}
         elif facts["backs_up"]:
             roles["stops_backups"] = True
         return {name: argument for name, argument in roles.items() if argument}
@@ -93,7 +94,8 @@ class Roles:
             "tls": self.kept["passwords"].get(OWN_CERTIFICATE) or self._tls("control"),
             "users": credentials.htpasswd(self.kept, "log-writer", "log-reader", "backup"),
             "retired_logins": credentials.retired_logins(self.kept),
-            "retention_days": self.inventory["cluster"]["retention_days"],
+            "retention_days": self.inventory["cluster"]["retention_days"] or 0,
+            "retention_program": self.conf["log_retention.py"],
             "http_conf": self.conf["logs-http.conf"],
             "location_conf": self.conf["logs-location.conf"],
         }

@@ -18,5 +18,6 @@ argument_specs:
           users: {type: str, description: The logins as an htpasswd file.}
           retired_logins: {type: list, description: Those from before a rotation that tasks may still use.}
           retention_days: {type: int, description: How long logs are kept.}
+          retention_program: {type: str, description: The one that the chart runs too.}
           http_conf: {type: str, description: The log store's part of nginx's http block.}
           location_conf: {type: str, description: That of its location.}

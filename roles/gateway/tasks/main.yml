@@ -17,12 +17,6 @@
     mode: "0640"
   diff: false
 
-- name: Set how long logs are kept
-  ansible.builtin.template:
-    src: tmpfiles.conf.j2
-    dest: /etc/tmpfiles.d/airflow-logs.conf
-    mode: "0644"
-
 - name: Install the disk guard
   ansible.builtin.copy:
     src: "{{ item | basename }}"
@@ -34,6 +28,9 @@
   airflow_hybrid.cluster.service:
     name: airflow-log-guard
     files: *guard
+
+- name: Delete old logs
+  ansible.builtin.import_tasks: retention.yml
 
 - name: Write the certificate that people see
   ansible.builtin.copy:

@@ -113,4 +113,5 @@ def observe():
     assert all(is_there(*row) for row in named.values())
     retention.RUNS_AT_ONCE = 2
     retention.clean(NOW - timedelta(days=14))
-    return {name: is_there(*row) for name, row in named.items()}
+    logs = retention.log_folders(NOW - timedelta(days=14))
+    return {name: is_there(*row) for name, row in named.items()} | {"logs": logs}

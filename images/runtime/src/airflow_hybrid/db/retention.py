@@ -11,10 +11,13 @@ from typing import Any
 
 import pendulum
 from airflow import settings as airflow_settings
+from airflow.configuration import conf
 from airflow.models import import_all_models
 from airflow.models.base import Base
 from airflow.utils import db_cleanup
 from sqlalchemy import and_, delete, exists, func, select
+
+from ..logs import needed
 
 ENDED = ("success", "failed")
 # A run takes all its tasks' rows with it, in one transaction.
@@ -139,5 +142,17 @@ def clean(before: datetime) -> None:
     )
 
 
+def log_folders(before: datetime) -> list[str]:
+    """Of the runs that may have logs from before that time, and had not ended by then."""
+    template, began = TABLES["log_template"], before + timedelta(days=1)
+    query = select(template.c.filename, RUN.c.dag_id, RUN.c.run_id).select_from(RUN.outerjoin(template))
+    query = query.where(
+        (RUN.c.run_after < began) | (RUN.c.start_date < began), RUN.c.state.not_in(ENDED) | (RUN.c.end_date >= before)
+    )
+    usual = conf.get("logging", "log_filename_template")
+    return [needed.folder(own or usual, dag_id, run_id) for own, dag_id, run_id in _rows(query)]
+
+
 if __name__ == "__main__":
-    clean(datetime.now(UTC) - timedelta(days=int(sys.argv[1])))
+    clean(limit := datetime.now(UTC) - timedelta(days=int(sys.argv[1])))
+    needed.publish(log_folders(limit))

@@ -62,7 +62,7 @@ class Pages:
             advance(line[1], lines)
 
     def read(self) -> list[Any]:
-        """The next page. After one of control.UNAVAILABLE, the position is still that of the page before."""
+        """The next page. After one of gateway_client.UNAVAILABLE, the position is still that of the page before."""
         page, size = [], 0
         for line in islice(self._lines, PAGE_LINES):
             page.append(line)

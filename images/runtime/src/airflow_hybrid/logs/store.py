@@ -20,13 +20,13 @@ from ..process.gateway_client import Control, Refused
 from .cache import Cache
 
 _CHUNK = re.compile(r"@(\d+\.[0-9a-f]+)-(\d+)-(\d+)")
-# No line that log_capture.py lets through is longer. Of one that is, the beginning is shown.
+# No line that capture.py lets through is longer. Of one that is, the beginning is shown.
 LONGEST_LINE = 4 << 20
 SHOWN_OF_A_LONGER = 64 << 10
 
 
 class Files(Protocol):
-    """Each method raises one of control.UNAVAILABLE."""
+    """Each method raises one of gateway_client.UNAVAILABLE."""
 
     def put(self, path: str, data: bytes) -> None: ...
     def get(self, path: str) -> bytes: ...
