@@ -165,7 +165,7 @@ tasks:
   createNamespace: true
   # The Pod Security level of a namespace that the chart makes: `restricted`, `baseline` or `privileged`.
   podSecurity: restricted
-  # The quota. Further pod tasks wait.
+  # Further pod tasks wait. The quota has one place more, for `helm test`.
   maxPods: 32
   # What a container gets when its task asks for nothing.
   resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}

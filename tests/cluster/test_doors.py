@@ -118,6 +118,6 @@ def test_the_task_namespace_is_restricted_and_bounded(cluster):
     with pytest.raises(client.ApiException, match="violates PodSecurity"):
         cluster.core.create_namespaced_pod(cluster.namespace, root, dry_run="All")
     (quota,) = cluster.core.list_namespaced_resource_quota(cluster.namespace).items
-    assert quota.status.hard == {"pods": "32"}
+    assert quota.status.hard == {"pods": "33"}
     (policy,) = client.NetworkingV1Api(cluster.api).list_namespaced_network_policy(cluster.namespace).items
     assert (policy.spec.policy_types, policy.spec.ingress) == (["Ingress"], None)

@@ -21,7 +21,7 @@ def test_a_quota_of_two_pods_runs_eight_tasks_and_starves_no_worker(work, airflo
         assert "queued" in {task.state for task in eight.tasks()}
         work.all_ran_once()
     finally:
-        quota(cluster, "32")
+        quota(cluster, "33")
 
 
 @pytest.mark.long
@@ -33,7 +33,7 @@ def test_a_task_says_why_its_pod_waits_and_runs_when_it_may(work, airflow, clust
         eventually(lambda: run.task("in_pod").state == "queued", "the pod task to be queued")
         run.task("in_pod").logs("waits", "exceeded quota")
     finally:
-        quota(cluster, "32")
+        quota(cluster, "33")
     work.all_ran_once()
 
 
@@ -78,3 +78,18 @@ def test_a_pod_out_of_memory_or_evicted_fails_alone_and_says_why(work, airflow, 
     greedy.task("eat_all_memory").logs("before the feast", "OOMKilled")
     assert (len(markers.of(greedy)), len(markers.of(evicted))) == (1, 2)
     work.all_ran_once()
+
+
+@pytest.mark.long
+def test_a_release_is_proved_in_a_pod_while_earlier_ones_take_every_place(draft, airflow, markers):
+    draft.set(airflow_kubernetes_max_pods=1)
+    draft.deploy().succeeds()
+    markers.wait(held := airflow.trigger("held"), 2)
+    behind = airflow.trigger("held")
+    eventually(lambda: behind.task("in_pod").state == "queued", "the second pod task to be queued")
+    behind.task("in_pod").logs("All 1 places for task pods are taken")
+    draft.change_code()
+    assert "a pod: ran a task on" in draft.deploy().succeeds().text
+    assert behind.task("in_pod").state == "queued"
+    for run in (held, behind):
+        markers.each_ran_once(run)

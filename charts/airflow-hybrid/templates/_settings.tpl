@@ -102,6 +102,7 @@ Takes `root`, the `parts` that it needs, and its `own` settings. docs/architectu
 
 {{- if and (has "kubernetes" .parts) $v.tasks.enabled }}
 {{- $_ := set $hybrid "pod_pending_timeout" $v.timeouts.podPending }}
+{{- $_ := set $settings "most_pods" $v.tasks.maxPods }}
 {{- $_ := set $settings "image" (include "hybrid.image" $root) }}
 {{- $_ := set $settings "kubernetes" (dict
   "namespace" (include "hybrid.taskNamespace" $root)

@@ -24,7 +24,8 @@ kind: ResourceQuota
 {{ include "hybrid.metadata" (list . "tasks" $namespace) }}
 spec:
   hard:
-    pods: {{ .Values.tasks.maxPods | int | quote }}
+    # The scheduler keeps the last place for the pod that proves a release.
+    pods: {{ add1 .Values.tasks.maxPods | quote }}
 ---
 apiVersion: v1
 kind: LimitRange

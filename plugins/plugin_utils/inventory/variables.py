@@ -77,7 +77,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "kubernetes_release_namespace": Variable(p.namespace, None, "The namespace for Helm's release and for worker sets. By default the task namespace plus `-system`."),
         "kubernetes_create_namespaces": Variable(p.boolean, True, "Turn this off to use two that exist. Their owner then sets the quota and the default resources."),
         "kubernetes_account_annotations": Variable(p.annotations, {}, "For the service accounts of task pods and worker sets, such as a cloud identity."),
-        "kubernetes_max_pods": Variable(p.number(1, 5000), 32, "The quota of task pods. Further pod tasks wait."),
+        "kubernetes_max_pods": Variable(p.number(1, 5000), 32, "Further pod tasks wait. The quota has one place more, for the pod that proves a release."),
         "kubernetes_pod_resources": Variable(task_pods.resources, None, "A task pod's default `requests` and `limits`. By default 250m CPU and 512Mi, with a limit of 2Gi."),
         "kubernetes_pod": Variable(task_pods.pod, {}, "Every task pod's [placement, volumes, sidecars and more](pods.md#defaults-for-every-pod), as Kubernetes spells them."),
         "kubernetes_pod_security": Variable(p.one_of(*task_pods.LEVELS), None, "The task namespace's [Pod Security level](pods.md#pod-security): `restricted`, which is the default, `baseline` or `privileged`."),

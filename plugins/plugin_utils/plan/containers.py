@@ -97,7 +97,7 @@ class Containers:
             scheduler["celery"] = self._celery()
             secrets += ["broker", "results"]
         for side in pod_sides[:1]:
-            scheduler |= {"image": side["image"], "kubernetes": side["kubernetes"]}
+            scheduler |= {"image": side["image"], "kubernetes": side["kubernetes"], "most_pods": limits["pods"]}
         for side in pod_sides[1:]:
             scheduler["earlier"] = {name: value for name, value in side.items() if name != "files"}
         folders = self.shared["control_config"].get("hybrid", {}).get("control_mounts")
@@ -105,11 +105,13 @@ class Containers:
         if settings.LOCAL in self.plan["executors"]:
             scheduler |= mounts
         processor = {"limits": per_dag, "queue_images": queue_images(self.plan)}
+        # Its retention tells the log store which logs are still needed.
+        lists_logs = ["log-writer"] if self.shared["config"].get("hybrid", {}).get("retention_days") else []
         return {
             "api-server": self._api_server({"limits": pool}),
             "scheduler": self.with_database(scheduler, *secrets),
             "triggerer": self.with_database(mounts, "log-writer", *self._reporter()),
-            "dag-processor": self.with_database(processor, *self._reporter()),
+            "dag-processor": self.with_database(processor, *lists_logs, *self._reporter()),
         }
 
     def _api_server(self, content: Json) -> Container:

@@ -2,6 +2,7 @@
 
 import pytest
 from airflow.models import TaskInstance
+from airflow_hybrid.contract import settings
 from kubernetes.client import V1Container, V1Pod, V1PodSpec, V1ResourceRequirements
 
 from tests.support.mock_kubernetes import RUNNING, report
@@ -124,3 +125,18 @@ def test_a_task_runs_on_while_its_sidecar_cannot_start(scheduler):
     scheduler.loop()
     scheduler.loop(after=PENDING_TIMEOUT + 1)
     assert scheduler.task(run).state == "running"
+
+
+def test_tasks_leave_the_quotas_last_place_to_the_proof(scheduler, kubernetes, monkeypatch):
+    monkeypatch.setitem(settings.load(), "most_pods", 1)
+    monkeypatch.setattr("airflow_hybrid.pods.api_thread.PROOF", "in_pod")
+    _, proof = scheduler.running_pod()
+    many = scheduler.trigger("sixteen_pods")
+    scheduler.loop(2, after=PENDING_TIMEOUT + 1)
+    assert (kubernetes.only_pod(), states(scheduler, many)) == (proof, {"queued"})
+    assert scheduler.log(many).count("All 1 places for task pods are taken") == 16
+    kubernetes.pods.clear()
+    scheduler.set_state(proof["metadata"]["labels"]["run_id"], "success")
+    scheduler.loop(3)
+    assert kubernetes.only_pod() == kubernetes.pod_of(many)
+    assert kubernetes.pod_of(scheduler.trigger("in_pod"))

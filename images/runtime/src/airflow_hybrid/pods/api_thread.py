@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import threading
 import time
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from typing import Any
 from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
 from kubernetes.client import ApiException
 
+from ..contract import settings
+from ..contract.proof import PROOF
 from ..contract.settings import Json
 from . import admission, pod_facts
 from .admission import Verdict
@@ -106,13 +109,19 @@ class ApiThread(threading.Thread):
         began, orders, left = time.monotonic(), self.to_create.copy(), self._batch
         self._full_at = {it.shape: self._full_at.get(it.shape, 0) for it in orders.values()}
         full: dict[str, str] = {}
+        most = settings.load().get("most_pods", math.inf)
+        room = most - sum(pod_facts.is_ours(it) and pod_facts.holds_quota(it) for it in self.census.pods.values())
         for name, order in sorted(orders.items(), key=lambda it: max(it[1].due, self._full_at[it[1].shape])):
-            if order.shape in full and not order.pause:
+            # The quota has one place more, so that a release can be proved while tasks fill the rest.
+            if room < 1 and pod_facts.annotation(order.pod, "dag_id") != PROOF:
+                order.why, order.quota_is_full = f"All {most} places for task pods are taken.", True
+            elif order.shape in full and not order.pause:
                 order.why, order.quota_is_full = full[order.shape], True
             elif left and order.due <= began and time.monotonic() < began + LONGEST_CREATING:
                 left -= 1
-                if self._try(name, order) is Verdict.FULL:
+                if (verdict := self._try(name, order)) is Verdict.FULL:
                     full[order.shape], self._full_at[order.shape] = order.why, time.monotonic()
+                room -= verdict is Verdict.EXISTS
 
     def _try(self, name: str, order: Order) -> Verdict:
         verdict = Verdict.EXISTS
