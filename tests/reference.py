@@ -6,6 +6,7 @@ import re
 import yaml
 
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import settings, speed_hooks
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory import options
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory.variables import SECTIONS
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.io import context
 from lab.machine import CHECKOUT
@@ -79,7 +80,13 @@ def alerts():
 def image():
     """What the chart must know of the images."""
     managed = sorted(".".join(option) for option in settings.MANAGED)
-    facts = {"services": context.services().tags["services"], "managed": managed, "hooks": ["all", *speed_hooks.HOOKS]}
+    follows = "Its successor follows from the chart's other values, so remove it"
+    facts = {
+        "services": context.services().tags["services"],
+        "managed": managed,
+        "retired": {name: options.instead(name, dict.fromkeys(settings.MANAGED, follows)) for name in options.RETIRED},
+        "hooks": ["all", *speed_hooks.HOOKS],
+    }
     return json.dumps(facts, indent=2) + "\n"
 
 

@@ -196,7 +196,7 @@ def test_impossible_values_are_refused_in_plain_words():
         "broker": {"engine": "rabbitmq"},
         "database": {"host": "db", "resultsUser": "airflow"},
         "workers": {"sets": {"a": {"queues": ["kubernetes"], "autoscaling": {"min": 11}}}},
-        "config": {"core": {"executor": "LocalExecutor", "fernet_key_cmd": "x"}},
+        "config": {"core": {"executor": "LocalExecutor", "fernet_key_cmd": "x", "dag_concurrency": 1}},
         "env": {"AIRFLOW__CORE__PARALLELISM": "1"},
         "retentionDays": 3,
     }
@@ -211,6 +211,7 @@ def test_impossible_values_are_refused_in_plain_words():
         "autoscaling.min above autoscaling.max",
         "config.core.executor follows from",
         "config.core.fernet_key_cmd follows from",
+        "config.core.dag_concurrency is an option of Airflow 2. It is now [core] max_active_tasks_per_dag.",
         "AIRFLOW__CORE__PARALLELISM is an Airflow option",
         "retentionDays must be longer",
     )

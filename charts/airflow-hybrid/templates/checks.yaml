@@ -101,6 +101,9 @@
 {{- range $option, $_ := $options }}
 {{- if or (eq $section "hybrid") (has (printf "%s.%s" $section (regexReplaceAll "_(cmd|secret)$" $option "")) $managed) (has (printf "%s.%s" $section $option) $managed) }}
 {{- $problems = append $problems (printf "%s.%s.%s follows from the chart's other values. Remove it." $where $section $option) }}
+{{- else if get $image.retired (printf "%s.%s" $section $option) }}
+{{- $instead := get $image.retired (printf "%s.%s" $section $option) }}
+{{- $problems = append $problems (printf "%s.%s.%s is an option of Airflow 2. %s." $where $section $option $instead) }}
 {{- end }}
 {{- end }}
 {{- end }}

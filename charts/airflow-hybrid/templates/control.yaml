@@ -14,9 +14,9 @@
 {{- end }}
 {{- $processor := dict "queue_images" $images "config" (dict "hybrid" (dict "retention_days" $v.retentionDays)) }}
 {{- $components := dict
-  "api-server" (dict "values" $v.apiServer "parts" (list "database" "reporter" "log-reader" "people"))
+  "api-server" (dict "values" $v.apiServer "parts" (list "database" "reporter" "log-reader" "people" "capacity"))
   "scheduler" (dict "values" $v.scheduler "parts" (list "database" "reporter" "log-writer" "celery" "kubernetes" "capacity"))
-  "dag-processor" (dict "values" (merge (dict "replicas" 1) $v.dagProcessor) "parts" (list "database" "reporter" "capacity") "own" $processor)
+  "dag-processor" (dict "values" (merge (dict "replicas" 1) $v.dagProcessor) "parts" (list "database" "reporter" "capacity" (empty $v.retentionDays | ternary "" "log-writer")) "own" $processor)
   "triggerer" (dict "values" $v.triggerer "parts" (list "database" "reporter" "log-writer"))
 }}
 {{- range $name, $component := $components }}

@@ -26,7 +26,7 @@ def check(section: str, typed: str, value: object) -> None:
         if advice := settings.MANAGED.get((section, option)):
             raise ValueError(f"must not set [{section}] {option}. {advice}.")
         if (name := f"{section}.{option}") in RETIRED:
-            raise ValueError(f"has [{section}] {option}, which is an option of Airflow 2. {_instead(name)}.")
+            raise ValueError(f"has [{section}] {option}, which is an option of Airflow 2. {instead(name)}.")
 
 
 def problems(cluster: Json) -> Iterator[str]:
@@ -35,10 +35,10 @@ def problems(cluster: Json) -> Iterator[str]:
         yield from (f"airflow_{name}: {problem}" for problem in option_rules.problems(cluster[name]))
 
 
-def _instead(name: str) -> str:
+def instead(name: str, managed: dict[tuple[str, str], str] = settings.MANAGED) -> str:
     if name.startswith("smtp."):
         return "Put the login in the Connection smtp_default"
     if not (successor := RETIRED[name]):
         return "It has no successor, so remove it"
     section, option = successor.split(".")
-    return settings.MANAGED.get((section, option), f"It is now [{section}] {option}")
+    return managed.get((section, option), f"It is now [{section}] {option}")

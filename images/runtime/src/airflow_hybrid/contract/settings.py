@@ -183,7 +183,10 @@ def _capacity(settings: Json) -> Options:
     if "capacity" not in settings:
         return dict(settings.get("limits", {}))
     size: Json = dict(limits(**settings["capacity"]))
-    return {"core": {name: size[name] for name in ("parallelism", "max_active_tasks_per_dag")}}
+    return {
+        "core": {name: size[name] for name in ("parallelism", "max_active_tasks_per_dag")},
+        "database": {"sql_alchemy_pool_size": size["sql_alchemy_pool_size"]},
+    }
 
 
 def _wiring(settings: Json) -> Options:
