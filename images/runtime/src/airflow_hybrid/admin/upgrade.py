@@ -33,8 +33,9 @@ def await_rollout(release: str, namespace: str, digests: set[str]) -> None:
     selector = f"app.kubernetes.io/instance={release},{COMPONENT},{COMPONENT} notin (database,broker,logs,keys,setup)"
     while True:
         pods = core.list_namespaced_pod(namespace, label_selector=selector, _request_timeout=20).items
-        images = {it.metadata.name: it.spec.containers[0].image for it in pods if it.status.phase == "Running"}
-        earlier = [name for name, image in images.items() if image.partition("@")[2] not in digests]
+        # A service mesh may put a container of its own first.
+        running = {it.metadata.name: it.spec.containers for it in pods if it.status.phase == "Running"}
+        earlier = [name for name, its in running.items() if digests.isdisjoint(c.image.partition("@")[2] for c in its)]
         if not earlier:
             return
         if earlier != said:
