@@ -42,8 +42,7 @@ def build(workload: Any, options: Any, scheduler: str, client: Any, serving: Ser
         base_worker_pod=template,
         with_mutation_hook=True,
     )
-    if extra := own.get("extra_image"):
-        pod.spec.containers[0].image = release.extra_image(extra, side["image"], side["extra_images"])
+    give_extra_image(pod, own, side)
     # A pod that the census could not find would be made again and again.
     if pod.metadata.namespace != options.kube_namespace:
         raise ValueError(f"Task pods run in the namespace {options.kube_namespace}, and no other.")
@@ -59,3 +58,8 @@ def build(workload: Any, options: Any, scheduler: str, client: Any, serving: Ser
     marks = {"kubernetes_executor": "True", "airflow-worker": scheduler, pod_facts.OWNER_LABEL: pod_facts.owner()}
     pod.metadata.labels = {**(pod.metadata.labels or {}), **marks}
     return dict(json.loads(json.dumps(client.api_client.sanitize_for_serialization(pod))))
+
+
+def give_extra_image(pod: Any, executor_config: Json, side: Json) -> None:
+    if extra := executor_config.get("extra_image"):
+        pod.spec.containers[0].image = release.extra_image(extra, side["image"], side["extra_images"])

@@ -9,9 +9,6 @@ from ..contract import pod_template, release, settings
 from ..contract.settings import CELERY, KUBERNETES, POD_QUEUE
 from ..dags.operators import argument, give, is_a
 
-# For `airflow kubernetes generate-dag-yaml`, which parses a DAG and builds its pods without our executor.
-_extra_images: dict[tuple[str, str], str] = {}
-
 
 @hookimpl(trylast=True)
 def task_policy(task: Any) -> None:
@@ -36,8 +33,8 @@ def _check_image(task: Any, extra: str) -> None:
     except ValueError as error:
         _refuse(task, f"cannot run. {error}")
     if KUBERNETES in (task.executor or ""):
-        _extra_images[task.dag_id, task.task_id] = extra
-    elif CELERY not in (task.executor or CELERY):
+        return
+    if CELERY not in (task.executor or CELERY):
         _refuse(task, f"has an extra image, which the executor {task.executor} cannot use.")
     # Only the DAG processor has this setting.
     elif (images := settings.load().get("queue_images")) is not None and images.get(task.queue) != extra:
@@ -72,11 +69,6 @@ def pod_mutation_hook(pod: Any) -> None:
     # KubernetesPodOperator calls this hook too, for a pod that is not ours.
     if "kubernetes" not in settings.load() or (pod.metadata.labels or {}).get("kubernetes_pod_operator"):
         return
-    said = pod.metadata.annotations or {}
-    if extra := _extra_images.get((said.get("dag_id", ""), said.get("task_id", ""))):
-        pod.spec.containers[0].image = release.extra_image(
-            extra, settings.load()["image"], release.load()["extra_images"]
-        )
     spec = pod_template.completed(PodGenerator.serialize_pod(pod)["spec"], settings.load())
     # Kubernetes refuses a pod that requests more than the namespace's default limit.
     for container in (*spec.get("initContainers", []), *spec["containers"]):

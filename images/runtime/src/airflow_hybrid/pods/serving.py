@@ -28,4 +28,8 @@ class Serving:
             self._asked = time.monotonic()
         if self._earlier and self._is_unproved and dag_id != PROOF:
             return self._earlier
-        return settings.load() | {"extra_images": release.load()["extra_images"]}
+        return own_release()
+
+
+def own_release() -> Json:
+    return settings.load() | {"extra_images": release.load()["extra_images"]}
