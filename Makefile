@@ -46,7 +46,6 @@ check: tools
 	pytest --numprocesses=auto --dist=loadfile tests/unit
 
 test: check
-	rm -f .venv/molecule.log
 	molecule test
 
 test-all: test

@@ -8,3 +8,4 @@
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.plan
         tasks_from: inventory
+        rolespec_validate: false

@@ -3,9 +3,12 @@ import pytest
 pytest.register_assert_rewrite("tests.shared", "tests.support")
 
 
-def pytest_collection_modifyitems(items):
-    """tests/cluster needs the hosts as Molecule converged them, and tests/faults deploys DAGs of its own."""
-    items.sort(key=lambda item: item.path.parent.name != "cluster")
+@pytest.fixture(scope="session")
+def standard(tmp_path_factory):
+    """The team whose cluster tests/cluster and tests/faults share, and whose registry tests/chart uses."""
+    from tests.support.standard import deployed
+
+    return deployed(tmp_path_factory.mktemp("standard"))
 
 
 @pytest.fixture(scope="session")

@@ -1,16 +1,13 @@
 ---
-# A first deploy, what every cluster promises, short faults, the chart on its own, and one machine.
+# What every cluster promises, a release and the ways back, short faults, and the chart on its own. The tests deploy.
 ansible:
   executor:
     args:
       ansible_playbook:
         - --inventory=${MOLECULE_PROJECT_DIRECTORY}/inventories/lab
-        - --inventory=${MOLECULE_SCENARIO_DIRECTORY}/inventory
-        - --diff
-        - -vv
 scenario:
-  test_sequence: [destroy, create, converge, idempotence, verify, destroy]
+  test_sequence: [destroy, create, verify, destroy]
 verifier:
   directory: ../../tests/cluster
-  additional_files_or_dirs: [../faults, ../chart, ../topologies]
+  additional_files_or_dirs: [../faults, ../chart]
   options: {m: not long}

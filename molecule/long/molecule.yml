@@ -6,8 +6,8 @@ ansible:
       ansible_playbook:
         - --inventory=${MOLECULE_PROJECT_DIRECTORY}/inventories/lab
 scenario:
-  test_sequence: [destroy, create, converge, verify, destroy]
+  test_sequence: [destroy, create, verify, destroy]
 verifier:
   directory: ../../tests/faults
-  additional_files_or_dirs: [../chart]
+  additional_files_or_dirs: [../chart, ../cluster]
   options: {m: long}

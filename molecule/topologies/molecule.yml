@@ -9,4 +9,3 @@ scenario:
   test_sequence: [destroy, create, verify, destroy]
 verifier:
   directory: ../../tests/topologies
-  options: {m: long}

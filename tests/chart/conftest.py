@@ -2,7 +2,6 @@ import pytest
 import requests
 from requests.adapters import HTTPAdapter
 
-from lab import engine
 from tests.shared.routing import SETTINGS
 from tests.support import chart, hosts
 
@@ -20,13 +19,12 @@ NODE_PORT = {
 }
 
 
-@pytest.fixture(scope="session")
-def image(tmp_path_factory):
-    engine.connect()
+@pytest.fixture(scope="package")
+def image(standard, tmp_path_factory):
     return chart.bake(tmp_path_factory.mktemp("bake"))
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def release(image, tmp_path_factory):
     values = image | {
         "url": URL,
@@ -61,17 +59,17 @@ def another(image, tmp_path):
         it.remove()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def airflow(release):
     return release.log_in(URL)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def cluster(release):
     return release.cluster
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def everything(release):
     keys = {name: value for name, value in release.keys().items() if name != "ca.crt"}
     lines = {name: value.splitlines()[2] if "PRIVATE KEY" in value else value for name, value in keys.items()}

@@ -16,7 +16,19 @@ def setup_log(release):
     return release.kubectl("logs", job).output
 
 
-def test_a_new_image_and_a_scale_down_let_running_tasks_finish(release, airflow, markers, tmp_path):
+@pytest.fixture
+def changing(release):
+    """The shared release, which gets its values back afterwards."""
+    values = dict(release.values)
+    yield release
+    release.values = values
+    release.with_values("upgrade", "--wait").succeeds()
+    eventually(lambda: not release.pods(leaving=True), "the old pods to leave")
+
+
+@pytest.mark.long
+def test_a_new_image_and_a_scale_down_let_running_tasks_finish(changing, airflow, markers, tmp_path):
+    release = changing
     new_image = chart.bake(tmp_path, "second")
     services = {name: release.pods()[name].metadata.uid for name in SERVICES}
     old = [airflow.trigger("held") for _ in range(2)]

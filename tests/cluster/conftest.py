@@ -2,18 +2,15 @@ import base64
 
 import pytest
 
-from lab.machine import CHECKOUT
-from tests.support.fixtures import *  # noqa: F403
-from tests.support.hosts import ansible_playbook
 from tests.support.site import site  # noqa: F401
+from tests.support.standard_fixtures import *  # noqa: F403
 
-INVENTORY = ["-i", "inventories/lab", "-i", "molecule/default/inventory"]
 
-
-@pytest.fixture(scope="session")
-def play():
-    """Run a playbook with the inventory that Molecule converged."""
-    return lambda *arguments, cwd=CHECKOUT, **options: ansible_playbook(*INVENTORY, *arguments, cwd=cwd, **options)
+@pytest.fixture(scope="module", autouse=True)
+def as_deployed(repository):
+    """For the many tests that only look. One that changes the cluster asks for `team`."""
+    repository.reset()
+    repository.converge()
 
 
 @pytest.fixture(scope="session")

@@ -3,8 +3,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory.options import RETIRED
-from lab.machine import CHECKOUT
 from tests.support import data, hosts
 from tests.support.waiting import eventually
 
@@ -57,22 +55,6 @@ def test_bytecode_is_compiled(inside):
     assert [line for line in loads if not line.endswith(".pyc'")] == []
 
 
-def test_the_private_methods_that_we_override_are_as_we_know_them(image):
-    program = """
-import inspect
-from airflow.providers.celery.executors.celery_executor import CeleryExecutor as C
-name = "_send_workloads_to_celery"
-print(name, list(inspect.signature(getattr(C, name)).parameters), inspect.getsource(C).count(f"self.{name}("))
-from aiomysql import Connection as M
-name = "_request_authentication"
-print(name, list(inspect.signature(getattr(M, name)).parameters), f"self.{name}(" in inspect.getsource(M._connect))
-"""
-    assert as_scheduler(image, program).splitlines()[-2:] == [
-        "_send_workloads_to_celery ['self', 'workload_tuples_to_send'] 1",
-        "_request_authentication ['self'] True",
-    ]
-
-
 def test_only_a_variable_that_is_absent_gives_the_default(image):
     """The supervisor's answers are played here, through Airflow's own decoder. tests/faults has the real outage."""
     program = """
@@ -95,37 +77,6 @@ print(found)
     assert as_scheduler(image, program).splitlines()[-1] == "[None, True, None, True]"
 
 
-def test_what_the_speed_hooks_lean_on_is_as_we_know_it(image):
-    program = """
-from inspect import getsource
-from airflow.jobs.scheduler_job_runner import SchedulerJobRunner as S
-from airflow.sdk.execution_time import comms, task_runner
-from airflow.sdk.execution_time.supervisor import ActivitySubprocess as A
-from celery.backends.database import DatabaseBackend, SessionManager
-for owner, words in [
-    (S._run_scheduler_loop, "time.sleep(min(self._scheduler_idle_sleep_time"),
-    (S._run_scheduler_loop, "num_queued_tis = self._do_scheduling(session)"),
-    (A._monitor_subprocess, "self._service_subprocess(max_wait_time=max_wait_time)"),
-    (A.start, "proc._on_child_started("),
-    (A.wait, "self.update_task_state_if_needed()"),
-    (A.update_task_state_if_needed, "self._pending_terminal_state_msg"),
-    (A._send_heartbeat_if_needed, "time.monotonic() - self._last_heartbeat_attempt"),
-    (comms.CommsDecoder, "TypeAdapter(ToTask)"),
-    (task_runner._serialize_rendered_fields, "TypeAdapter(JsonValue)"),
-    (DatabaseBackend, "SessionManager()"),
-    (SessionManager.get_engine, "if self.forked:"),
-]:
-    assert words in getsource(owner), words
-from airflow_hybrid.speed import one_api_version
-one_api_version.install("api-server")
-from airflow.api_fastapi.execution_api.app import create_task_execution_api_app
-app = create_task_execution_api_app()
-app._cadwyn_initialize()
-print(len(app.versions.versions))
-"""
-    assert as_scheduler(image, program).splitlines()[-1] == "1"
-
-
 def test_a_new_run_wakes_a_sleeping_scheduler(image, airflow):
     program = """
 import time
@@ -144,13 +95,9 @@ print(time.monotonic() - began)
         assert float(sleeper.result().splitlines()[-1]) < 60
 
 
-def test_a_module_to_preload_that_is_missing_stops_the_release(play):
-    play("site.yml", "-e", "airflow_preload=pandas").fails("airflow_preload: pandas: ModuleNotFoundError")
-
-
-def test_our_list_of_retired_options_is_airflows(image):
-    printed = as_scheduler(image, (CHECKOUT / "tests/support/retired_options.py").read_text())
-    assert json.loads(printed[printed.rindex("{") :]) == RETIRED
+@pytest.mark.long
+def test_a_module_to_preload_that_is_missing_stops_the_release(team):
+    team.deploy(airflow_preload="pandas").fails("airflow_preload: pandas: ModuleNotFoundError")
 
 
 def test_a_stored_result_is_only_data_to_the_scheduler(image):
@@ -169,9 +116,9 @@ for value in ({"plain": [1]}, fractions.Fraction(1, 3)):
     assert as_scheduler(image, program).splitlines()[-2:] == ["{'plain': [1]}", "None"]
 
 
-@pytest.mark.parametrize("requirement", ["celery==5.5.3", "apache-airflow<3.3"])
-def test_a_requirement_that_moves_a_locked_package_is_named(play, requirement):
+@pytest.mark.parametrize("requirement", ["celery==5.5.3", pytest.param("apache-airflow<3.3", marks=pytest.mark.long)])
+def test_a_requirement_that_moves_a_locked_package_is_named(team, requirement):
     before = hosts.kept("record"), hosts.running("control1", "worker1")
     package = "celery==5.6.3" if "celery" in requirement else "apache-airflow==3.4.1"
-    play("site.yml", "-e", json.dumps({"airflow_requirements": [requirement]})).fails(requirement, package)
+    team.deploy(airflow_requirements=[requirement]).fails(requirement, package)
     assert (hosts.kept("record"), hosts.running("control1", "worker1")) == before

@@ -2,15 +2,14 @@
 
 import pytest
 
-from lab.machine import CHECKOUT
 from tests.support import hosts
 from tests.support.searching import ON_A_WORKER, found_in
 
 HOSTS = ["control1", "db1", "broker1", "worker1", "worker2"]
 
 
-def test_the_first_deploy_printed_no_secret_with_vv_and_diff(everything):
-    output = (CHECKOUT / ".venv/molecule.log").read_text()
+def test_a_deploy_prints_no_secret_with_vv_and_diff(repository, everything):
+    output = repository.first_run.output
     assert "task path:" in output
     assert "+++ after" in output
     assert found_in(output, everything) == set()

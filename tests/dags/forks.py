@@ -17,7 +17,7 @@ def inherited():
 
 
 with DAG("forks", schedule=None, is_paused_upon_creation=False):
-    chain(*(task(inherited, task_id=f"t{number}")() for number in range(3)))
+    chain(*(task(inherited, task_id=f"t{number}")() for number in range(5)))
 
 with DAG("ends_in_trigger", schedule=None, is_paused_upon_creation=False):
     TimeDeltaSensor(task_id="wait", delta=timedelta(seconds=5), deferrable=True, end_from_trigger=True)

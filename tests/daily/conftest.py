@@ -1,4 +1,4 @@
-"""One cluster with all that a team adds for its daily work. The modules run in order, and some change it further."""
+"""One cluster with all that a team adds for its daily work. A test that changes it is undone by the next."""
 
 import shutil
 
@@ -29,7 +29,7 @@ def git(theirs):
 
 
 @pytest.fixture(scope="session")
-def team(git, tmp_path_factory):
+def repository(git, tmp_path_factory):
     it = Team.found(tmp_path_factory.mktemp("team"))
     shutil.copytree(CHECKOUT / "tests/daily-dags", it.dags, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__*"))
     (it.folder / "policies.py").write_text(LOCAL_SETTINGS)
@@ -47,10 +47,16 @@ def team(git, tmp_path_factory):
         airflow_worker_mounts=["/srv/in put:/mnt/in put:ro"],
         airflow_worker_devices=["/dev/lab-zero"],
     )
-    it.first_run = it.deploy("--diff", "-vv").succeeds()
+    it.mark_start()
+    it.deploy_aloud()
     return it
 
 
 @pytest.fixture(scope="session")
-def airflow(team, tmp_path_factory):
+def admin(repository, tmp_path_factory):
     return data.log_in(tmp_path_factory.mktemp("login"))
+
+
+@pytest.fixture
+def airflow(admin, team):
+    return admin

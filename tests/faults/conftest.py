@@ -1,1 +1,1 @@
-from tests.support.fixtures import *  # noqa: F403
+from tests.support.standard_fixtures import *  # noqa: F403

@@ -116,3 +116,19 @@ def test_a_check_run_refuses_what_the_dag_processor_could_not_load(team, untouch
     team.set(airflow_config={"dag_processor": {"dag_file_processor_timeout": 5}})
     team.deploy("--check").fails("Timeout (0:00:05)", 'dags/workdays.py", line 3')
     check()
+
+
+PASSES_ONLY_THE_GATE = """
+import sys
+from airflow.sdk import DAG
+assert "dag-processor" not in sys.argv, "not here"
+dag = DAG("two_faced")
+"""
+
+
+def test_a_release_whose_dag_does_not_load_is_undone(team, airflow):
+    before = hosts.kept("record")["current"], hosts.kept("roster")
+    (team.dags / "two_faced.py").write_text(PASSES_ONLY_THE_GATE)
+    team.deploy().fails("has not loaded two_faced", "not here", "the previous one is back")
+    assert (hosts.kept("record")["current"], hosts.kept("roster")) == before
+    airflow.run("hybrid_routing")

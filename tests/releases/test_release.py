@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import requests
 
 from tests.support import hosts
+from tests.support.theirs import ADDRESS, BUCKET_SECRET
 from tests.support.waiting import eventually
 
 CHAIN = """
@@ -175,9 +176,17 @@ def test_a_release_waits_for_tasks_on_the_local_executor(draft, airflow, markers
     draft.deploy().succeeds()
 
 
-def test_a_failed_release_puts_the_address_back(team, airflow):
-    before = hosts.kept("record")
-    moved = f"https://{hosts.CONTROL_ADDRESS}/elsewhere"
-    team.deploy(airflow_url=moved, airflow_proof_timeout=0).fails("The release failed, and the previous one is back")
-    assert hosts.kept("record")["url"] == before["url"]
-    airflow.run("hybrid_routing")
+def test_a_failed_release_puts_the_log_store_back(team, airflow, theirs):
+    theirs.bucket()
+    (team.folder / "ca.crt").write_text(theirs.ca)
+    team.set(airflow_services_ca_file="../ca.crt", airflow_log_bucket=f"https://{ADDRESS}:8333/airflow/logs")
+    for login in ("writer", "reader"):
+        team.set(**{f"airflow_log_{login}_key_id": login, f"airflow_log_{login}_secret": BUCKET_SECRET})
+    team.deploy(airflow_proof_timeout=0).fails("The release failed, and the previous one is back")
+    run = airflow.run("hybrid_routing")
+    for task in run.tasks():
+        task.logs("Running on")
+    assert (
+        len(hosts.host("control1").file(f"/var/lib/airflow-hybrid/logs/dag_id={run.dag}/run_id={run.id}").listdir())
+        == 2
+    )

@@ -7,7 +7,7 @@ from lab.machine import CHECKOUT
 from tests.support import hosts
 from tests.support.waiting import eventually
 
-SETTINGS = DataLoader().load_from_file(str(CHECKOUT / "molecule/default/inventory/group_vars/all.yml"))
+SETTINGS = DataLoader().load_from_file(str(CHECKOUT / "tests/support/awkward.yml"))
 
 
 @pytest.mark.parametrize(("dag", "count"), [("routing_forms", 10), ("routing_defaults", 3)])
@@ -53,14 +53,6 @@ def test_tasks_in_sequence_do_not_overlap(airflow):
     t1, t2, t3 = map(airflow.run("in_sequence").task, ["t1", "t2", "t3"])
     assert t1.end <= t2.start
     assert t2.end <= t3.start
-
-
-def test_one_slot_each_puts_parallel_tasks_on_different_workers(airflow, site):
-    t1, t2, t3, t4 = map(airflow.run("in_parallel").task, ["t1", "t2", "t3", "t4"])
-    assert {t2.result(), t3.result()} == site.workers()
-    assert t1.end <= min(t2.start, t3.start)
-    assert max(t2.start, t3.start) < min(t2.end, t3.end)
-    assert t4.start >= max(t2.end, t3.end)
 
 
 def test_worker_and_pod_see_the_same_world(airflow):

@@ -2,10 +2,10 @@
 
 
 def test_tasks_find_a_preloaded_module_and_nothing_of_each_other(airflow):
-    """Three tasks on two slots, so two share one."""
+    """Five tasks on four slots at most, so two share one."""
     found = [task.result() for task in airflow.run("forks").tasks()]
-    assert [(it["mark"], it["collects_at"]) for it in found] == [(None, 2000)] * 3
-    assert len({it["random"] for it in found}) == 3
+    assert [(it["mark"], it["collects_at"]) for it in found] == [(None, 2000)] * 5
+    assert len({it["random"] for it in found}) == 5
 
 
 def test_a_task_may_end_in_the_triggerer(airflow):

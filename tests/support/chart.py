@@ -25,7 +25,7 @@ REPOSITORY = "airflow"
 DAGS = CHECKOUT / "tests/dags"
 
 
-def bake(folder, version="first", dags=DAGS, **more):
+def bake(folder, version="first", dags=DAGS, *, checkout=CHECKOUT, repository=REPOSITORY, **more):
     """`make image` with the test DAGs, into the lab's registry. Returns the values for that image."""
     dags = shutil.copytree(dags, folder / "dags")
     (dags / "helpers").mkdir(exist_ok=True)
@@ -40,12 +40,12 @@ def bake(folder, version="first", dags=DAGS, **more):
     }
     (folder / "bake.json").write_text(json.dumps(settings | more))
     with hosts.registry_on_loopback() as registry:
-        words = f"REPOSITORY={registry}/{REPOSITORY}", f"DAGS={dags}", f"SETTINGS={folder}/bake.json"
-        printed = hosts.command("make", "image", *words).succeeds().output
+        words = f"REPOSITORY={registry}/{repository}", f"DAGS={dags}", f"SETTINGS={folder}/bake.json"
+        printed = hosts.command("make", "image", "--old-file=tools", *words, cwd=checkout).succeeds().output
     (digest,) = re.findall(r"@(sha256:\w{64})", printed)
     extras = dict(re.findall(r"^ +([\w-]+): (sha256:\w{64})$", printed, re.MULTILINE))
     return {
-        "image": {"repository": f"{REGISTRY}/{REPOSITORY}", "digest": digest, "extras": extras},
+        "image": {"repository": f"{REGISTRY}/{repository}", "digest": digest} | ({"extras": extras} if extras else {}),
         "registryLogins": [{"registry": REGISTRY, "username": "registry-pull", "password": passwords["registry-pull"]}],
     }
 

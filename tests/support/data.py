@@ -24,6 +24,11 @@ def sql(statement, database="airflow"):
     return hosts.host("db1").check_output("cd / && runuser -u postgres -- psql -Atc %s %s", statement, database)
 
 
+def nightly():
+    assert hosts.host("db1").check_output("systemctl is-active airflow-backup.timer") == "active"
+    hosts.host("db1").check_output("systemctl start airflow-backup")
+
+
 def backups(host):
     return sorted(hosts.host(host).check_output("find /var/lib/airflow-hybrid -name '*.tar.age' -printf '%f '").split())
 

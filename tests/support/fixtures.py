@@ -41,8 +41,7 @@ def cluster():
 @pytest.fixture(scope="session")
 def repository(lab_engine, tmp_path_factory):
     team = Team.found(tmp_path_factory.mktemp("team"))
-    team.commit()
-    team.git("tag", "start")
+    team.mark_start()
     return team
 
 

@@ -32,6 +32,10 @@ def kept(name, keeper="control1"):
     return json.loads(host(keeper).file(f"/var/lib/airflow-hybrid/{name}.json").content)
 
 
+def is_deployed():
+    return host("control1").file("/var/lib/airflow-hybrid/record.json").exists and bool(kept("record")["current"])
+
+
 def put(name, path, text, mode=644):
     command(
         "docker", "exec", "-i", hosts.container(name), "install", "-D", f"--mode={mode}", "/dev/stdin", path, stdin=text

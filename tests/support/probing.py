@@ -14,6 +14,11 @@ RUNTIME = Path(__file__).parents[2] / "images/runtime/src"
 
 
 def probe(name, home, **variables):
+    printed(f"import json, {name}; json.dump({name}.observe(), open('seen.json', 'w'))", home, **variables)
+    return json.loads((home / "seen.json").read_text())
+
+
+def printed(program, home, **variables):
     environment = {
         "PATH": os.environ["PATH"],
         "HOME": str(home),
@@ -23,10 +28,9 @@ def probe(name, home, **variables):
         "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
         "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": os.environ.get("PROBE_DATABASE", f"sqlite:///{home}/airflow.db"),
     }
-    program = f"import json, {name}; json.dump({name}.observe(), open('seen.json', 'w'))"
     words = [os.environ.get("PROBE_PYTHON", sys.executable), "-c", program]
     done = subprocess.run(
         words, cwd=home, env=environment | variables, capture_output=True, text=True, timeout=180, check=False
     )
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-6000:]
-    return json.loads((home / "seen.json").read_text())
+    return done.stdout

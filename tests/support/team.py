@@ -15,7 +15,7 @@ class Team:
     def __init__(self, folder):
         self.folder = folder
         self.dags = folder / "dags"
-        self._converged = None
+        self._converged = []
         self.images = []
         """Each image that a deploy has released, oldest first."""
 
@@ -40,6 +40,11 @@ class Team:
     def commit(self):
         self.git("add", "--all")
         self.git("commit", "--quiet", "--allow-empty", "--message=change")
+
+    def mark_start(self):
+        """What `reset` returns to."""
+        self.commit()
+        self.git("tag", "start")
 
     def _edit(self, name, change):
         file = self.folder / "inventory" / name
@@ -69,6 +74,9 @@ class Team:
         (self.dags / "helpers/version.py").write_text(f'VERSION = "{version}"\n')
         return version
 
+    def change_code_back(self, version):
+        (self.dags / "helpers/version.py").write_text(f'VERSION = "{version}"\n')
+
     def version(self):
         return (self.dags / "helpers/version.py").read_text().split('"')[1]
 
@@ -79,11 +87,18 @@ class Team:
 
     def _state(self):
         self.git("add", "--all")
-        return self.git("write-tree"), hosts.kept("record"), hosts.kept("roster")
+        record = hosts.kept("record")
+        running = (record["current"] or {}).get("id"), *map(record.get, ("proved", "workers", "reached_by"))
+        return self.git("write-tree"), running, hosts.kept("roster")
 
     def converge(self):
-        if not self._converged or self._state() != self._converged:
+        if not self._converged or self._state() not in self._converged:
             self.deploy().succeeds()
+
+    def deploy_aloud(self):
+        """For the tests that look for secrets in all that a run can print."""
+        self.first_run = self.deploy("--diff", "-vv").succeeds()
+        self._converged.append(self._state())
 
     def play(self, playbook, *arguments, **variables):
         extra = ["-e", json.dumps(variables)] if variables else []
@@ -92,12 +107,10 @@ class Team:
     def deploy(self, *arguments, **variables):
         self.commit()
         outcome = self.play("site.yml", *arguments, **variables)
-        record = hosts.host("control1").file("/var/lib/airflow-hybrid/record.json")
-        current = record.exists and hosts.kept("record")["current"]
-        if current and (image := current["image"]) not in self.images[-1:]:
+        if hosts.is_deployed() and (image := hosts.kept("record")["current"]["image"]) not in self.images[-1:]:
             self.images = [*(older for older in self.images if older != image), image]
         if outcome.code == 0 and not arguments and not variables:
-            self._converged = self._state()
+            self._converged.append(self._state())
         return outcome
 
     def status(self):

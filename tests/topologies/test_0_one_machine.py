@@ -67,7 +67,6 @@ def test_a_second_run_changes_nothing(solo):
     assert solo.play().succeeds().changed == set()
 
 
-@pytest.mark.long
 def test_a_parallelism_of_one_runs_one_task_at_a_time(solo, airflow):
     solo.variables["airflow_config"] = {"core": {"parallelism": 1}}
     solo.play().succeeds()
@@ -119,7 +118,7 @@ def test_a_task_outlives_the_consumer_timeout(grown, airflow, markers):
     assert "PRECONDITION_FAILED" not in grown.host.check_output("journalctl --unit='airflow-worker@*'")
 
 
-@pytest.mark.parametrize(("seconds", "times"), [(10, 1), pytest.param(120, 3, marks=pytest.mark.long)])
+@pytest.mark.parametrize(("seconds", "times"), [(10, 1), (120, 3)])
 def test_rabbitmq_killed(grown, airflow, markers, seconds, times):
     held = hold_one(airflow, markers)
     for _ in range(times):
@@ -135,7 +134,6 @@ def test_rabbitmq_killed(grown, airflow, markers, seconds, times):
     grown.play("playbooks/status.yml").succeeds()
 
 
-@pytest.mark.long
 def test_the_engine_changes_only_while_no_task_is_queued(grown, airflow, markers, fill):
     wide, _ = fill(2)
     grown.variables["airflow_broker_engine"] = "redis"

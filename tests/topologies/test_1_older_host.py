@@ -6,7 +6,6 @@ from tests.support import data
 from tests.support.bare import Bare
 from tests.support.team import Team
 
-pytestmark = pytest.mark.long
 SSH, SERVICES = "172.29.77.32", "172.29.77.33"
 
 

@@ -3,12 +3,12 @@
 import pytest
 
 from tests.shared.logs import *  # noqa: F403
+from tests.shared.one_slot import *  # noqa: F403
 from tests.shared.routing import *  # noqa: F403
 from tests.support import data, hosts
 from tests.support.bare import Bare
 from tests.support.waiting import eventually
 
-pytestmark = pytest.mark.long
 FIRST, SECOND = {"ansible_host": hosts.CONTROL_ADDRESS}, {"ansible_host": "172.29.77.13"}
 
 

@@ -10,7 +10,6 @@ from tests.support.airflow import Airflow
 from tests.support.theirs import ADDRESS, BUCKET_SECRET, PASSWORD, Theirs
 from tests.support.work import store
 
-pytestmark = pytest.mark.long
 URL = f"https://{ADDRESS}/team/airflow"
 
 

@@ -12,7 +12,6 @@ from tests.support import hosts
 from tests.support.pods import Cluster
 from tests.support.theirs import ADDRESS, Theirs
 
-pytestmark = pytest.mark.long
 TASKS, RELEASE = "lent-tasks", "lent"
 REGISTRY = f"{ADDRESS}:5443"
 IDENTITY = {"eks.amazonaws.com/role-arn": "arn:aws:iam::123456789012:role/tasks"}

@@ -10,7 +10,6 @@ from tests.support.theirs import ADDRESS, PASSWORD, Theirs
 from tests.support.work import PASSWORD as STORED
 from tests.support.work import store
 
-pytestmark = pytest.mark.long
 NAME, HOST = "mysqlhost", {"ansible_host": "172.29.77.34"}
 
 

@@ -1,16 +1,13 @@
-import asyncio
 import json
-import multiprocessing
-import os
+from types import SimpleNamespace
 
-import numpy.random
 import pytest
 
 from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid import speed
-from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.speed import preload, wake
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import speed_hooks
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.refusal import PlanError
 from tests.support.planning import parse
+from tests.support.probing import printed
 
 
 def hooks_on(**variables):
@@ -39,36 +36,57 @@ def test_an_untested_airflow_runs_without_hooks(monkeypatch, capsys):
     assert "have not been tested with Airflow 3.30.0" in capsys.readouterr().err
 
 
-def draw(_):
-    preload.reseed()
-    return os.getpid(), numpy.random.random()
+FORKS = """
+import multiprocessing, numpy.random
+from airflow_hybrid.contract import settings
+from airflow_hybrid.speed import preload
+settings.load = lambda: {"config": {}}
+preload.install("worker")
+for _ in range(2):
+    child = multiprocessing.get_context("fork").Process(target=lambda: print("drew", numpy.random.random()))
+    child.start()
+    child.join()
+"""
 
 
-def test_forks_draw_different_numbers_from_a_preloaded_numpy():
-    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
-        (one, first), (other, second) = pool.map(draw, range(2), chunksize=1)
-    assert one != other
-    assert first != second
+def test_forks_draw_different_numbers_from_a_preloaded_numpy(tmp_path):
+    assert len({line for line in printed(FORKS, tmp_path).splitlines() if line.startswith("drew")}) == 2
 
 
-@pytest.mark.parametrize(
-    ("method", "path", "status", "wakes"),
-    [
-        ("PATCH", "/team/execution/task-instances/1/state", 204, True),
-        ("POST", "/api/v2/dags/a/dagRuns", 200, True),
-        ("POST", "/api/v2/dags/a/dagRuns", 401, False),
-        ("GET", "/api/v2/dags", 200, False),
-        ("PUT", "/execution/task-instances/1/heartbeat", 204, False),
-    ],
-)
-def test_only_a_change_that_was_accepted_wakes_the_scheduler(monkeypatch, method, path, status, wakes):
+WAKES = """
+import asyncio, json, pathlib
+from airflow_hybrid.contract import settings
+settings.FOLDER = pathlib.Path()
+settings.load = lambda: {"config": {}}
+from airflow_hybrid.process.plugin import Plugin
+from airflow_hybrid.speed.wake import Announce
+Announce._announce = lambda _: None
+
+def wakes(method, path, status):
     async def app(_scope, _receive, send):
         await send({"type": "http.response.start", "status": status})
+    for entry in Plugin.fastapi_root_middlewares:
+        app = entry["middleware"](app)
+    asyncio.run(app({"method": method, "path": path}, None, lambda _: asyncio.sleep(0)))
+    return isinstance(app, Announce) and app._news.is_set()
+print(json.dumps([wakes(*request) for request in %r]))
+"""
+REQUESTS = {
+    ("PATCH", "/team/execution/task-instances/1/state", 204): True,
+    ("POST", "/api/v2/dags/a/dagRuns", 200): True,
+    ("POST", "/api/v2/dags/a/dagRuns", 401): False,
+    ("GET", "/api/v2/dags", 200): False,
+    ("PUT", "/execution/task-instances/1/heartbeat", 204): False,
+}
 
-    async def keep(message):
-        sent.append(message["status"])
 
-    monkeypatch.setattr(wake.Announce, "_announce", lambda _: None)
-    middleware, sent = wake.Announce(app), []
-    asyncio.run(middleware({"method": method, "path": path}, None, keep))
-    assert (sent, middleware._news.is_set()) == ([status], wakes)
+def test_only_a_change_that_was_accepted_wakes_the_scheduler(tmp_path):
+    said = printed(WAKES % list(REQUESTS), tmp_path)
+    assert json.loads(said.splitlines()[-1]) == list(REQUESTS.values())
+
+
+def test_only_the_hooks_that_are_on_are_installed_and_only_where_they_apply(monkeypatch):
+    installed = []
+    monkeypatch.setattr(speed, "import_module", lambda name: SimpleNamespace(install=lambda _: installed.append(name)))
+    speed.install({"hybrid": {"speed_hooks_off": ["pace"]}}, "scheduler")
+    assert [name.rpartition(".")[2] for name in installed] == ["collector", "wake", "results"]

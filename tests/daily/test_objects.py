@@ -53,3 +53,4 @@ def test_it_removes_only_what_it_made_and_restarts_nothing(team, airflow):
     with pytest.raises(requests.HTTPError, match="401"):
         Airflow(airflow.url, SECRET, airflow.ca_file, "runner")
     assert hosts.running("control1", "worker1") == running
+    airflow.call("DELETE", "/variables/by_hand")

@@ -20,16 +20,28 @@ def vault(theirs):
     return Vault(theirs)
 
 
-@pytest.fixture(scope="module")
-def changed(team, theirs, airflow, directory, vault):
-    """The admin's password ends here, and the token that `airflow` has does not."""
+@pytest.fixture
+def airflow(admin):
+    """The admin's password ends with a directory, and this token does not."""
+    return admin
+
+
+@pytest.fixture
+def changed(draft, theirs, airflow, directory, vault):
+    team = draft
     (team.folder / "ca.crt").write_text(theirs.ca)
     team.set(
         airflow_services_ca_file="../ca.crt",
         airflow_webserver_config=directory.settings,
         airflow_control_config={"secrets": vault.config},
     )
-    assert not found_in(team.deploy("--diff", "-vv").succeeds().output, {"vault": vault.TOKEN, "bind": PASSWORD})
+    team.converge()
+    return team
+
+
+def test_a_deploy_prints_neither_login(changed, vault):
+    changed.change_code()
+    assert not found_in(changed.deploy("--diff", "-vv").succeeds().output, {"vault": vault.TOKEN, "bind": PASSWORD})
 
 
 def as_user(airflow, name, password=None):
@@ -62,11 +74,11 @@ def test_a_task_waits_for_an_absent_backend_and_takes_no_default(changed, airflo
     assert run.succeeds().task("read").result() == "from the vault"
 
 
-def test_oauth_settings_pass_through(team, airflow):
+def test_oauth_settings_pass_through(draft, airflow):
     remote = {"client_id": "the-team", "client_secret": "x", "authorize_url": f"https://{ADDRESS}/authorize"}
     config = {"AUTH_TYPE": "oauth", "OAUTH_PROVIDERS": [{"name": "okta", "remote_app": remote}]}
-    team.set(airflow_webserver_config=config, airflow_control_config=None)
-    team.deploy().succeeds()
+    draft.set(airflow_webserver_config=config)
+    draft.deploy().succeeds()
     answer = requests.get(f"{airflow.url}/auth/login/okta", verify=airflow.ca_file, allow_redirects=False, timeout=30)
     place = urlsplit(answer.headers["Location"])
     assert (place.netloc, place.path) == (ADDRESS, "/authorize")

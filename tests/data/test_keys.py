@@ -37,14 +37,16 @@ def test_a_retention_prunes_old_history_and_logs_and_no_more(team, stored, airfl
     data.sql(f"UPDATE dag_run SET start_date = {then}, end_date = {then} WHERE run_id = '{old.id}'")
     control, folder = hosts.host("control1"), f"/var/lib/airflow-hybrid/logs/dag_id=hybrid_routing/run_id={old.id}"
     control.check_output("find %s -exec touch --date='40 days ago' {} +", folder)
-    control.check_output("systemctl start systemd-tmpfiles-clean")
+    lasting = airflow.run("hybrid_routing")
+    control.check_output("find %s -exec touch --date='40 days ago' {} +", folder.replace(old.id, lasting.id))
+    data.sql(f"UPDATE dag_run SET start_date = {then} WHERE run_id = '{lasting.id}'")
     assert old.task("on_pod").result() in "".join(old.task("on_pod").printed_lines())
 
     team.set(airflow_retention_days=30)
     team.deploy().succeeds()
     eventually(lambda: data.sql(f"SELECT count(*) FROM dag_run WHERE run_id = '{old.id}'") == "0", "the old run to go")
-    control.check_output("systemctl start systemd-tmpfiles-clean")
-    assert not control.file(folder).exists
+    eventually(lambda: not control.file(folder).exists, "its logs to go")
+    lasting.task("on_pod").logs("Running on")
     stored.is_all_there()
 
 

@@ -6,23 +6,8 @@ from tests.support import data, hosts
 from tests.support.theirs import ADDRESS, BUCKET_SECRET
 
 
-def nightly():
-    assert hosts.host("db1").check_output("systemctl is-active airflow-backup.timer") == "active"
-    hosts.host("db1").check_output("systemctl start airflow-backup")
-
-
-def test_a_live_database_is_overwritten_only_when_told(team, stored, airflow, untouched):
-    nightly()
-    airflow.call("DELETE", "/connections/stored")
-    check = untouched()
-    team.play("playbooks/restore.yml").fails("db1 has a live Airflow database, so nothing was changed")
-    check()
-    team.play("playbooks/restore.yml", airflow_restore_overwrite=True).succeeds()
-    stored.is_restored(team)
-
-
 def test_the_database_host_is_lost(team, stored):
-    nightly()
+    data.nightly()
     backups = data.backups("db1")
     data.replace("db1")
     team.deploy().fails("db1 has no Airflow database", "run playbooks/restore.yml")
@@ -59,7 +44,7 @@ def test_every_host_is_lost(team, stored, theirs, tmp_path):
         airflow_backup_bucket_secret=BUCKET_SECRET,
     )
     team.deploy().succeeds()
-    nightly()
+    data.nightly()
     (uploaded,) = theirs.s3("list_objects_v2(Bucket='airflow')")["Contents"]
     assert uploaded["Key"] == f"nightly/{data.backups('db1')[-1]}"
     team.play("playbooks/backup.yml").succeeds()

@@ -1,7 +1,5 @@
 ---
 # On top of inventories/lab. The awkward characters are on purpose.
-airflow_dags_dir: ../../tests/dags
-airflow_worker_concurrency: 1
 airflow_requirements: [humanfriendly==10.0]
 airflow_preload: [humanfriendly]
 airflow_system_packages: [jq]

@@ -10,7 +10,9 @@ from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")
-def prometheus(team, theirs):
+def prometheus(repository, theirs):
+    repository.reset()
+    repository.converge()
     it = Prometheus(theirs, hosts.CONTROL_ADDRESS, TOKEN, hosts.kept("secrets")["ca"]["certificate"])
     it.shows("airflow_hybrid_worker_up", "worker", {"worker1": 1, "worker2": 1})
     return it

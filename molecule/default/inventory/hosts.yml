@@ -1,5 +1,0 @@
----
-# The hosts are those of inventories/lab.
-all:
-  children:
-    airflow_control:

@@ -1,0 +1,57 @@
+"""A rollback, an undo and a restore. tests/releases and tests/data have the harder cases."""
+
+import ssl
+from datetime import UTC, datetime
+
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import certificates
+from tests.support import data, hosts
+
+
+def test_a_release_and_its_rollback_reach_both_sides_and_spare_running_tasks(team, airflow, markers):
+    def runs_on(version):
+        markers.each_ran_once(run := airflow.trigger("held"))
+        assert {marker["version"] for marker in markers.of(run)} == {version}
+
+    first = team.version()
+    markers.wait(old := airflow.trigger("held"), 2)
+    try:
+        second = team.change_code()
+        outcome = team.deploy().succeeds()
+        for proof in ("worker1: ran a task on worker1", "worker2: ran a task on worker2", "a pod: ran a task on"):
+            assert proof in outcome.text
+        runs_on(second)
+    finally:
+        team.change_code_back(first)
+    team.play("playbooks/rollback.yml").succeeds()
+    runs_on(first)
+    markers.each_ran_once(old)
+    assert {marker["version"] for marker in markers.of(old)} == {first}
+
+
+def test_a_failed_release_is_undone_with_its_address_and_certificate(team, airflow):
+    def served():
+        return hosts.kept("record")["current"], ssl.get_server_certificate((hosts.CONTROL_ADDRESS, 443))
+
+    before, now = served(), datetime.now(UTC)
+    theirs = certificates.issue("theirs", now, [hosts.CONTROL_ADDRESS], certificates.issue("their CA", now))
+    for part, text in theirs.items():
+        (team.folder / part).write_text(str(text))
+    team.set(
+        airflow_url=f"https://{hosts.CONTROL_ADDRESS}/elsewhere",
+        airflow_certificate_file="../certificate",
+        airflow_certificate_key_file="../key",
+    )
+    team.deploy(airflow_proof_timeout=0).fails("The release failed, and the previous one is back")
+    assert served() == before
+    airflow.run("hybrid_routing")
+
+
+def test_a_live_database_is_overwritten_only_when_told(team, airflow, markers, untouched, tmp_path):
+    stored = data.Stored(tmp_path, markers)
+    data.nightly()
+    airflow.call("DELETE", "/connections/stored")
+    check = untouched()
+    team.play("playbooks/restore.yml").fails("db1 has a live Airflow database, so nothing was changed")
+    check()
+    team.play("playbooks/restore.yml", airflow_restore_overwrite=True).succeeds()
+    stored.is_restored(team)

@@ -1,0 +1,59 @@
+"""What we lean on in Airflow and its libraries, held against the locked versions."""
+
+import json
+
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory.options import RETIRED
+from lab.machine import CHECKOUT
+from tests.support.probing import printed
+
+
+def test_the_private_methods_that_we_override_are_as_we_know_them(tmp_path):
+    program = """
+import inspect
+from airflow.providers.celery.executors.celery_executor import CeleryExecutor as C
+name = "_send_workloads_to_celery"
+print(name, list(inspect.signature(getattr(C, name)).parameters), inspect.getsource(C).count(f"self.{name}("))
+from aiomysql import Connection as M
+name = "_request_authentication"
+print(name, list(inspect.signature(getattr(M, name)).parameters), f"self.{name}(" in inspect.getsource(M._connect))
+"""
+    assert printed(program, tmp_path).splitlines()[-2:] == [
+        "_send_workloads_to_celery ['self', 'workload_tuples_to_send'] 1",
+        "_request_authentication ['self'] True",
+    ]
+
+
+def test_what_the_speed_hooks_lean_on_is_as_we_know_it(tmp_path):
+    program = """
+from inspect import getsource
+from airflow.jobs.scheduler_job_runner import SchedulerJobRunner as S
+from airflow.sdk.execution_time import comms, task_runner
+from airflow.sdk.execution_time.supervisor import ActivitySubprocess as A
+from celery.backends.database import DatabaseBackend, SessionManager
+for owner, words in [
+    (S._run_scheduler_loop, "time.sleep(min(self._scheduler_idle_sleep_time"),
+    (S._run_scheduler_loop, "num_queued_tis = self._do_scheduling(session)"),
+    (A._monitor_subprocess, "self._service_subprocess(max_wait_time=max_wait_time)"),
+    (A.start, "proc._on_child_started("),
+    (A.wait, "self.update_task_state_if_needed()"),
+    (A.update_task_state_if_needed, "self._pending_terminal_state_msg"),
+    (A._send_heartbeat_if_needed, "time.monotonic() - self._last_heartbeat_attempt"),
+    (comms.CommsDecoder, "TypeAdapter(ToTask)"),
+    (task_runner._serialize_rendered_fields, "TypeAdapter(JsonValue)"),
+    (DatabaseBackend, "SessionManager()"),
+    (SessionManager.get_engine, "if self.forked:"),
+]:
+    assert words in getsource(owner), words
+from airflow_hybrid.speed import one_api_version
+one_api_version.install("api-server")
+from airflow.api_fastapi.execution_api.app import create_task_execution_api_app
+app = create_task_execution_api_app()
+app._cadwyn_initialize()
+print(len(app.versions.versions))
+"""
+    assert printed(program, tmp_path).splitlines()[-1] == "1"
+
+
+def test_our_list_of_retired_options_is_airflows(tmp_path):
+    said = printed((CHECKOUT / "tests/support/retired_options.py").read_text(), tmp_path)
+    assert json.loads(said[said.rindex("{") :]) == RETIRED
