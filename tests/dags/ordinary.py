@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import shutil
 import subprocess
+import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -15,11 +16,16 @@ def does_it_all():
         forked = pool.map(abs, [-1, -2])
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         spawned = pool.submit(abs, -3).result()
+    child = multiprocessing.Process(target=time.sleep, args=[20])
+    child.start()
+    child.terminate()
+    child.join()
     home = Path(os.environ["AIRFLOW_HOME"])
     (home / "scratch").mkdir(exist_ok=True)
     subprocess.run("env -i setsid sleep 4321 >/dev/null 2>&1 &", shell=True, check=True)
     return {
         "pools": [*forked, spawned],
+        "terminated": child.exitcode,
         "dags at home": (home / "dags/ordinary.py").exists(),
         "can alter dags": os.access(home / "dags", os.W_OK),
         "shared memory": shutil.disk_usage("/dev/shm").total,

@@ -80,6 +80,7 @@ def test_what_tasks_ordinarily_do_works_alike_on_a_worker_and_in_a_pod(airflow):
     results = {task.id: task.result() for task in airflow.run("ordinary").tasks()}
     expected = {
         "pools": [1, 2, 3],
+        "terminated": -15,
         "dags at home": True,
         "can alter dags": False,
         "shared memory": 1 << 30,

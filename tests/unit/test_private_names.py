@@ -38,6 +38,7 @@ for owner, words in [
     (A.wait, "self.update_task_state_if_needed()"),
     (A.update_task_state_if_needed, "self._pending_terminal_state_msg"),
     (A._send_heartbeat_if_needed, "time.monotonic() - self._last_heartbeat_attempt"),
+    (task_runner, "signal.signal(signal.SIGTERM, _on_term)"),
     (comms.CommsDecoder, "TypeAdapter(ToTask)"),
     (task_runner._serialize_rendered_fields, "TypeAdapter(JsonValue)"),
     (DatabaseBackend, "SessionManager()"),

@@ -3,6 +3,7 @@
 import faulthandler
 import multiprocessing
 import os
+import signal
 from contextlib import suppress
 from typing import Any
 
@@ -14,6 +15,7 @@ STUCK = f"The task was ended {GRACE} s after its execution_timeout, since it was
 
 def install() -> None:
     _allow_pools()
+    _let_forks_be_terminated()
     _supervise_families()
     _enforce_timeouts()
 
@@ -27,6 +29,27 @@ def _allow_pools() -> None:
             multiprocessing.process._current_process = main_process  # type: ignore[attr-defined]
 
     os.register_at_fork(after_in_child=be_no_daemon)
+
+
+def _let_forks_be_terminated() -> None:
+    """A task's fork inherits Airflow's handler, which ignores SIGTERM there. Leaving a Pool then hangs now and then."""
+
+    def is_inherited() -> bool:
+        return getattr(signal.getsignal(signal.SIGTERM), "__name__", "") == "_on_term"
+
+    def mask(how: int) -> None:
+        """Python drops a signal that reaches a fork before it has begun to run."""
+        if is_inherited():
+            signal.pthread_sigmask(how, [signal.SIGTERM])
+
+    def reset() -> None:
+        if is_inherited():
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+
+    os.register_at_fork(
+        before=lambda: mask(signal.SIG_BLOCK), after_in_parent=lambda: mask(signal.SIG_UNBLOCK), after_in_child=reset
+    )
 
 
 def _supervise_families() -> None:
