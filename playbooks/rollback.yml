@@ -25,10 +25,10 @@
         name: airflow_hybrid.cluster.release
         tasks_from: judge
       vars:
-        release_steps: "{{ plan_steps }}"
+        release_plan: "{{ plan_steps }}"
 
     - name: Release
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.release
       vars:
-        release_steps: "{{ plan_steps }}"
+        release_plan: "{{ plan_steps }}"

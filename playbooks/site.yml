@@ -47,7 +47,7 @@
         name: airflow_hybrid.cluster.release
         tasks_from: judge
       vars:
-        release_steps: "{{ plan_steps }}"
+        release_plan: "{{ plan_steps }}"
 
     # Only now, so that a refused release leaves no password on record that no service has.
     - name: Keep changed secrets
@@ -112,7 +112,7 @@
   gather_facts: false
   become: true
   roles:
-    - {role: airflow_hybrid.cluster.release, release_steps: "{{ plan_steps }}"}
+    - {role: airflow_hybrid.cluster.release, release_plan: "{{ plan_steps }}"}
 
 - name: Retire the earlier broker
   hosts: airflow_broker

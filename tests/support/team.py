@@ -88,7 +88,7 @@ class Team:
     def _state(self):
         self.git("add", "--all")
         record = hosts.kept("record")
-        running = (record["current"] or {}).get("id"), *map(record.get, ("proved", "workers", "reached_by"))
+        running = (record["current"] or {}).get("id"), bool(record["proved"]), record["workers"], record["reached_by"]
         return self.git("write-tree"), running, hosts.kept("roster")
 
     def converge(self):

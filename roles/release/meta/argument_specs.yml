@@ -3,11 +3,11 @@ argument_specs:
   main:
     short_description: Take the steps of a release and go back if one fails
     options:
-      release_steps: {type: dict, required: true, description: What release/steps.py has worked out.}
+      release_plan: {type: dict, required: true, description: What release/steps.py has worked out.}
   judge:
     short_description: Refuse a release while nothing has changed
     options:
-      release_steps: {type: dict, required: true, description: What release/steps.py has worked out.}
+      release_plan: {type: dict, required: true, description: What release/steps.py has worked out.}
   record:
     short_description: Write the record
     options:

@@ -3,17 +3,17 @@
 - name: Try each login at the team's own services
   airflow_hybrid.cluster.admin:
     command: logins
-    arguments: "{{ release_steps.trial.logins }}"
-    container: "{{ release_steps.trial.containers[inventory_hostname] }}"
-    logins: "{{ release_steps.logins }}"
+    arguments: "{{ release_plan.trial.logins }}"
+    container: "{{ release_plan.trial.containers[inventory_hostname] }}"
+    logins: "{{ release_plan.logins }}"
   any_errors_fatal: true
-  when: inventory_hostname in release_steps.trial.containers | default({})
+  when: inventory_hostname in release_plan.trial.containers | default({})
 
 # With the running scheduler's settings: until the database has its new ones, only those open it.
 - name: Wait for tasks that the release would kill
   airflow_hybrid.cluster.admin:
     command: wait
-    arguments: "{{ release_steps.at_risk }}"
-  delegate_to: "{{ release_steps.hosts.control }}"
+    arguments: "{{ release_plan.at_risk }}"
+  delegate_to: "{{ release_plan.hosts.control }}"
   run_once: true
-  when: release_steps.at_risk is not none
+  when: release_plan.at_risk is not none

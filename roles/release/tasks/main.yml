@@ -2,12 +2,15 @@
 - name: Put the release in place
   any_errors_fatal: true
   block:
+    # Under another name: in a role that a step imports, this role's argument would win over what the undo passes.
     - name: Activate the release
-      ansible.builtin.import_tasks: activate.yml
+      ansible.builtin.include_tasks: activate.yml
+      vars:
+        release_steps: "{{ release_plan }}"
   rescue:
     - name: Put the previous release back
       ansible.builtin.include_tasks: undo.yml
-      when: release_steps.can_undo and not ansible_check_mode
+      when: release_plan.can_undo and not ansible_check_mode
 
     - name: Fail
       ansible.builtin.fail:
@@ -19,21 +22,21 @@
     name: airflow_hybrid.cluster.backup
     tasks_from: run
   vars:
-    backup_host: "{{ release_steps.hosts.backups }}"
+    backup_host: "{{ release_plan.hosts.backups }}"
     backup_arguments: [make, nightly]
-  when: release_steps.first_backup
+  when: release_plan.first_backup
 
 - name: Remove old images
   airflow_hybrid.cluster.prune:
-    keep: "{{ release_steps.keep_images }}"
-    history: "{{ release_steps.record_after.history }}"
-    registry: "{{ release_steps.prune[inventory_hostname].registry | default(omit) }}"
-    logins: "{{ release_steps.prune[inventory_hostname].logins | default([]) }}"
-  when: inventory_hostname in release_steps.prune
+    keep: "{{ release_plan.keep_images }}"
+    history: "{{ release_plan.record_after.history }}"
+    registry: "{{ release_plan.prune[inventory_hostname].registry | default(omit) }}"
+    logins: "{{ release_plan.prune[inventory_hostname].logins | default([]) }}"
+  when: inventory_hostname in release_plan.prune
 
 - name: Name the workers that were missed
   ansible.builtin.fail:
     msg: >-
       {{ inventory_hostname }} could not be reached. Run site.yml when it is back,
       or set its airflow_worker_state to drained or absent.
-  when: inventory_hostname in release_steps.hosts.missed
+  when: inventory_hostname in release_plan.hosts.missed
