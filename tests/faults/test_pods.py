@@ -81,7 +81,9 @@ def test_a_pod_out_of_memory_or_evicted_fails_alone_and_says_why(work, airflow, 
 
 
 @pytest.mark.long
-def test_a_release_is_proved_in_a_pod_while_earlier_ones_take_every_place(draft, airflow, markers):
+def test_a_release_is_proved_in_a_pod_while_earlier_ones_take_every_place(draft, airflow, markers, cluster):
+    # The inventory wins over an edit by hand.
+    quota(cluster, "40")
     draft.set(airflow_kubernetes_max_pods=1)
     draft.deploy().succeeds()
     markers.wait(held := airflow.trigger("held"), 2)

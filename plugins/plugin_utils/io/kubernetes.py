@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from yaml import YAMLError
@@ -115,7 +116,8 @@ class Kubernetes:
         # Helm refuses to make a namespace that exists, and the chart has it keep one that it has made.
         own = values["podOperator"]["namespace"]
         operator = {"namespace": own, "createNamespace": bool(own) and not self._get("namespace", own)}
-        self._helm(
+        upgrade = partial(
+            self._helm,
             *(namespace, "upgrade", HELM_RELEASE, str(CHART), "--install"),
             *["--create-namespace"] * values["tasks"]["createNamespace"],
             f"--labels=airflow-hybrid/cluster-id={values['hosted']['cluster']['id']}",
@@ -124,6 +126,13 @@ class Kubernetes:
             *("--timeout=10m", "--history-max=5", f"--labels={self._label(values)}", "--values=-"),
             stdin=json.dumps(values | {"podOperator": operator}, ensure_ascii=False),
         )
+        try:
+            upgrade()
+        except PlanError as error:
+            # Someone has edited one of our objects, and the inventory wins. Only a Helm that says this has the flag.
+            if "conflict occurred while applying" not in str(error):
+                raise
+            upgrade("--force-conflicts")
         deadline = time.monotonic() + 60
         for account in ("scheduler", *["pod-operator"] * bool(own)):
             while not self._token(namespace, account):
