@@ -7,6 +7,7 @@ from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
 from kubernetes.client import V1Container, V1Pod, V1PodSpec, V1ResourceRequirements
 
 from ..contract import settings
+from ..contract.proof import PROOF
 from ..contract.settings import Json
 from ..pods import pod_facts
 
@@ -28,9 +29,10 @@ def phases() -> dict[str, int]:
 
 
 def any_of_this_release() -> bool:
-    """Whether one runs on its image and with its settings."""
+    """Whether one runs on its image and with its settings. The proof's own has shown nothing until it ends."""
     marks = settings.load()["image"], f'"{settings.load()["kubernetes"]["secret"]}"'
-    running = (json.dumps(pod["spec"]) for pod in _list(pod_facts.SELECTOR) if pod["status"]["phase"] == "Running")
+    others = (pod for pod in _list(pod_facts.SELECTOR) if pod_facts.annotation(pod, "dag_id") != PROOF)
+    running = (json.dumps(pod["spec"]) for pod in others if pod["status"]["phase"] == "Running")
     return any(all(mark in spec for mark in marks) for spec in running)
 
 
