@@ -33,8 +33,9 @@ def backups(host):
     return sorted(hosts.host(host).check_output("find /var/lib/airflow-hybrid -name '*.tar.age' -printf '%f '").split())
 
 
-def pretend_an_older_schema():
-    """So the next run takes every step of an upgrade, and needs no second image."""
+def pretend_an_older_schema(team):
+    """So the next run takes every step of an upgrade, and needs no other Airflow."""
+    team.set(airflow_version="3.4.1")
     record = hosts.kept("record")
     record["prepared"]["schema"] = "airflow 3.0.0, fab 1.0.0"
     hosts.put("control1", "/var/lib/airflow-hybrid/record.json", json.dumps(record), mode=600)

@@ -54,7 +54,7 @@ def test_killing_a_scheduler_and_its_api_server_stops_nothing(airflow, markers, 
 
 def test_a_migration_stops_both_and_runs_once(topology, team):
     before = hosts.running("control2")["control2"]
-    data.pretend_an_older_schema()
+    data.pretend_an_older_schema(team)
     assert team.deploy().succeeds().output.count("Migrate the database]") == 1
     assert not set(before) & set(hosts.running("control2")["control2"])
 

@@ -112,7 +112,7 @@ def test_the_control_host_serves_their_certificate(topology, theirs):
 
 
 def test_a_migration_is_backed_up_and_their_rabbitmq_takes_over(airflow, team):
-    data.pretend_an_older_schema()
+    data.pretend_an_older_schema(team)
     team.set(airflow_broker_url=f"amqps://airflow@{ADDRESS}/team%2Fa")
     team.deploy().succeeds()
     assert hosts.host("control1").check_output("ls /var/lib/airflow-hybrid/backups/*-upgrade.tar.age")
