@@ -103,7 +103,9 @@ class Kubernetes:
 
     @staticmethod
     def _label(values: Json) -> str:
-        files = {str(file.relative_to(CHART)): file.read_text() for file in CHART.rglob("*") if file.is_file()}
+        # Importing the chart's services, as the tests do, leaves bytecode there.
+        sources = (file for file in CHART.rglob("*") if file.is_file() and file.suffix != ".pyc")
+        files = {str(file.relative_to(CHART)): file.read_text() for file in sources}
         return f"airflow-hybrid/plan={fingerprint(files, values)}"
 
     def is_current(self, namespace: str, values: Json) -> bool:
