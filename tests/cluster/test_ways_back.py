@@ -21,7 +21,7 @@ def test_a_release_and_its_rollback_reach_both_sides_and_spare_running_tasks(tea
             assert proof in outcome.text
         runs_on(second)
     finally:
-        team.change_code_back(first)
+        team.change_code(first)
     team.play("playbooks/rollback.yml").succeeds()
     runs_on(first)
     markers.each_ran_once(old)

@@ -68,14 +68,11 @@ class Team:
     def group(self, name, members):
         self._edit("hosts.yml", lambda content: content.update({name: {"hosts": members}}))
 
-    def change_code(self):
+    def change_code(self, version=None):
         """Returns the version that tasks of the new code report."""
-        version = uuid.uuid4().hex
+        version = version or uuid.uuid4().hex
         (self.dags / "helpers/version.py").write_text(f'VERSION = "{version}"\n')
         return version
-
-    def change_code_back(self, version):
-        (self.dags / "helpers/version.py").write_text(f'VERSION = "{version}"\n')
 
     def version(self):
         return (self.dags / "helpers/version.py").read_text().split('"')[1]

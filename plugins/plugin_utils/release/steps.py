@@ -10,7 +10,7 @@ from .rollout import Purpose, Rollout
 
 def order(plan: Plan, rollout: Rollout, cluster: Json, stored: Json, purpose: Purpose, *, unsaved: bool) -> list[str]:
     """New workers take real work only after the proof. The DAGs go last, so no worker gets a task that it lacks."""
-    checks, at_risk, sync = purpose == "deploy" and not cluster["skip_checks"], rollout["at_risk"], rollout["sync"]
+    checks, at_risk, sync = _checks(purpose, cluster), rollout["at_risk"], rollout["sync"]
     steps: list[tuple[str, object]] = [
         ("dismiss", any(host["leaves_control"] for host in plan["hosts"].values())),
         ("migrate", rollout["record_holding"]),
@@ -41,13 +41,13 @@ def order(plan: Plan, rollout: Rollout, cluster: Json, stored: Json, purpose: Pu
 def argument(site: Json, rollout: Rollout, cluster: Json, facts: dict[str, Json | None]) -> Json:
     """`site` is what the action `plan` returns."""
     plan, kept, stored, purpose = (site[name] for name in ("plan", "secrets", "stored", "purpose"))
-    keepers = [facts.get(host) or {} for host in plan["keepers"] if host in facts]
-    unsaved = any(known and known["record"] != fingerprint(rollout["record_before"]) for known in keepers)
+    keepers = [known for host in plan["keepers"] if (known := facts.get(host))]
+    unsaved = any(known["record"] != fingerprint(rollout["record_before"]) for known in keepers)
     backs_up = purpose == "deploy" and plan["database"] in plan["hosts"]
     return dict(rollout) | {
         "order": order(plan, rollout, cluster, stored, purpose, unsaved=unsaved),
         "cluster": cluster,
-        "checks": purpose == "deploy" and not cluster["skip_checks"],
+        "checks": _checks(purpose, cluster),
         "hosts": _hosts(plan),
         "running": topology.components(plan, facts),
         "first_components": ["api-server", "scheduler", "triggerer", *["dag-processor"] * rollout["parse_first"]],
@@ -55,9 +55,13 @@ def argument(site: Json, rollout: Rollout, cluster: Json, facts: dict[str, Json 
         "pool_slots": plan["limits"]["default_pool"],
         "logins": credentials.logins(kept, cluster, plan, "registry-pull"),
         "trial": _trial(plan, rollout, cluster, stored) if purpose == "deploy" and rollout["unproved"] else None,
-        "first_backup": backs_up and any(known and not known["backups"] for known in keepers),
+        "first_backup": backs_up and any(not known["backups"] for known in keepers),
         "prune": _prune(plan, rollout, cluster, kept) if rollout["unproved"] else {},
     }
+
+
+def _checks(purpose: Purpose, cluster: Json) -> bool:
+    return purpose == "deploy" and not cluster["skip_checks"]
 
 
 def _hosts(plan: Plan) -> Json:
