@@ -1,28 +1,17 @@
-"""The modules from test_2 on change one cluster step by step, in order."""
+"""Each module deploys its own shape of cluster on bare hosts, and leaves none of it behind."""
 
 import pytest
 
-from tests.support import data, hosts, standard
+from tests.support import hosts
 from tests.support.fixtures import *  # noqa: F403
 from tests.support.site import site  # noqa: F401
 
-
-@pytest.fixture(scope="session")
-def team(lab_engine, tmp_path_factory):
-    """With the DAGs and the variables that tests/shared needs."""
-    it = standard.founded(tmp_path_factory.mktemp("team"))
-    it.set(airflow_worker_concurrency=1)
-    return it
+pytest.register_assert_rewrite("tests.topologies.machine")
 
 
 @pytest.fixture(scope="module")
-def airflow(topology, tmp_path_factory):
-    """Each module has a fixture `topology` that deploys it."""
-    return data.log_in(tmp_path_factory.mktemp("login"))
-
-
-@pytest.fixture(scope="module")
-def secrets(topology):
+def secrets(repository):
+    """A module that runs tests/shared has a `repository` of its own, and so other secrets."""
     return hosts.kept("secrets")
 
 

@@ -8,17 +8,38 @@ import yaml
 from kubernetes import client
 
 from lab.machine import LOCAL
-from tests.support import hosts
+from tests.support import data, hosts
 from tests.support.pods import Cluster
-from tests.support.theirs import ADDRESS, Theirs
+from tests.support.team import Team
+from tests.support.theirs import ADDRESS
+from tests.topologies.afresh import bare_lab
 
 TASKS, RELEASE = "lent-tasks", "lent"
 REGISTRY = f"{ADDRESS}:5443"
 IDENTITY = {"eks.amazonaws.com/role-arn": "arn:aws:iam::123456789012:role/tasks"}
 
 
-@pytest.fixture(scope="module")
-def guest(team, cluster):
+@pytest.fixture
+def team(cluster, tmp_path):
+    """Deployed in namespaces of its own, with a node that has no login for the registry."""
+    forget = f"rm -rf /etc/containerd/theirs.crt /etc/containerd/certs.d/{REGISTRY}"
+    hosts.host("k8s1").check_output(forget)
+    with bare_lab(cluster, TASKS, RELEASE):
+        it = Team.found(tmp_path / "team")
+        it.deploy().succeeds()
+        yield it
+    hosts.host("k8s1").check_output(forget)
+
+
+def test_a_cluster_moves_to_lent_namespaces_and_then_to_their_registry(team, cluster, theirs, tmp_path):
+    become_a_guest(team, cluster)
+    deploy_as_a_guest(team)
+    airflow = data.log_in(tmp_path)
+    task_pods_run_in_the_lent_namespace_with_their_identity(airflow, team)
+    move_to_a_registry_with_a_credential_helper(airflow, team, theirs)
+
+
+def become_a_guest(team, cluster):
     """A kubeconfig with Kubernetes' role `admin` in two namespaces, and nothing else."""
     role = {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": "admin"}
     subject = {"kind": "ServiceAccount", "name": "guest", "namespace": RELEASE}
@@ -32,13 +53,9 @@ def guest(team, cluster):
     config["users"][0]["user"] = {"token": token.status.token}
     (team.folder / "kubeconfig").write_text(yaml.safe_dump(config))
     team.set(airflow_kubeconfig="../kubeconfig", airflow_kubernetes_namespace=TASKS)
-    yield
-    for name in (TASKS, RELEASE):
-        cluster.core.delete_namespace(name)
 
 
-@pytest.fixture(scope="module")
-def topology(team, guest):
+def deploy_as_a_guest(team):
     team.deploy().fails("may not create namespaces")
     team.set(
         airflow_kubernetes_create_namespaces=False,
@@ -54,7 +71,7 @@ def topology(team, guest):
     team.deploy().succeeds()
 
 
-def test_task_pods_run_in_the_lent_namespace_with_their_identity(airflow, team):
+def task_pods_run_in_the_lent_namespace_with_their_identity(airflow, team):
     with (lent := Cluster(TASKS)).recording() as pods:
         task = airflow.run("hybrid_routing").task("on_pod").logs("Running on")
     account = lent.core.read_namespaced_service_account(pods[task.hostname].spec.service_account_name, TASKS)
@@ -78,18 +95,14 @@ def give_the_node_an_identity(theirs, password):
     hosts.put("k8s1", f"/etc/containerd/certs.d/{REGISTRY}/hosts.toml", f'[host."https://{REGISTRY}"]\n{settings}')
 
 
-def test_a_registry_with_a_credential_helper(airflow, team, cluster):
-    theirs = Theirs()
-    try:
-        issue(theirs, "first")
-        team.set(airflow_image_repository=f"{REGISTRY}/team/airflow", airflow_registry_credential_helper="lab")
-        team.deploy().fails("The node k8s1 cannot pull the image", "airflow_image_repository")
+def move_to_a_registry_with_a_credential_helper(airflow, team, theirs):
+    issue(theirs, "first")
+    team.set(airflow_image_repository=f"{REGISTRY}/team/airflow", airflow_registry_credential_helper="lab")
+    team.deploy().fails("The node k8s1 cannot pull the image", "airflow_image_repository")
 
-        issue(theirs, "second")
-        give_the_node_an_identity(theirs, "second")
-        team.change_code()
-        team.deploy().succeeds()
-        assert hosts.kept("record")["current"]["image"].startswith(REGISTRY)
-        airflow.run("hybrid_routing")
-    finally:
-        theirs.remove()
+    issue(theirs, "second")
+    give_the_node_an_identity(theirs, "second")
+    team.change_code()
+    team.deploy().succeeds()
+    assert hosts.kept("record")["current"]["image"].startswith(REGISTRY)
+    airflow.run("hybrid_routing")

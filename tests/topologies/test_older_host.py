@@ -9,7 +9,7 @@ from tests.support.team import Team
 SSH, SERVICES = "172.29.77.32", "172.29.77.33"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def older():
     it = Bare("older", SSH, debian=12)
     it.host.check_output(
@@ -21,7 +21,7 @@ def older():
     it.remove()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def team(older, tmp_path_factory):
     it = Team.found(tmp_path_factory.mktemp("older"))
     for with_pods in ("faults.py", "held.py", "hybrid_routing.py"):
@@ -35,14 +35,10 @@ def team(older, tmp_path_factory):
 
 def test_a_port_in_use_is_named_before_anything_changes(older, team):
     older.host.check_output("systemd-run --unit=squatter --socket-property=ListenStream=8443 /bin/true")
-    try:
-        assert team.play("site.yml").fails("older: the port 8443 is in use").changed == set()
-    finally:
-        older.host.check_output("systemctl stop squatter.socket")
+    assert team.play("site.yml").fails("older: the port 8443 is in use").changed == set()
 
 
-@pytest.mark.parametrize("engine", ["redis", "rabbitmq"])
-def test_celery_runs_alone(team, markers, tmp_path, engine):
+def celery_runs_alone(team, markers, tmp_path, engine):
     team.set(airflow_broker_engine=engine)
     assert "older: ran a task on older" in team.play("site.yml").succeeds().text
     assert team.play("site.yml").succeeds().changed == set()
@@ -53,3 +49,8 @@ def test_celery_runs_alone(team, markers, tmp_path, engine):
     run = airflow.trigger("wide", count=1)
     markers.each_ran_once(run)
     run.task("hold").logs("before the hold", "after the hold")
+
+
+def test_celery_runs_alone_on_redis_and_then_on_rabbitmq(team, markers, tmp_path):
+    celery_runs_alone(team, markers, tmp_path, "redis")
+    celery_runs_alone(team, markers, tmp_path, "rabbitmq")

@@ -5,24 +5,49 @@ import pytest
 from tests.shared.logs import *  # noqa: F403
 from tests.shared.one_slot import *  # noqa: F403
 from tests.shared.routing import *  # noqa: F403
-from tests.support import data, hosts
+from tests.support import data, hosts, standard
 from tests.support.bare import Bare
 from tests.support.waiting import eventually
+from tests.topologies.afresh import bare_lab, store_what_a_dag_reads
 
 FIRST, SECOND = {"ansible_host": hosts.CONTROL_ADDRESS}, {"ansible_host": "172.29.77.13"}
 
 
 @pytest.fixture(scope="module")
-def topology(team):
-    second = Bare("control2", SECOND["ansible_host"])
-    team.group("airflow_control", {"control1": FIRST, "control2": SECOND})
-    team.set(airflow_broker_engine="rabbitmq")
-    team.deploy().succeeds()
-    yield
-    second.remove()
+def control2(cluster):
+    with bare_lab(cluster):
+        host = Bare("control2", SECOND["ansible_host"])
+        yield
+        host.remove()
 
 
-def test_a_second_run_changes_nothing(topology, team):
+@pytest.fixture(scope="module")
+def repository(control2, tmp_path_factory):
+    it = standard.founded(tmp_path_factory.mktemp("team"))
+    it.group("airflow_control", {"control1": FIRST, "control2": SECOND})
+    it.set(airflow_broker_engine="rabbitmq", airflow_worker_concurrency=1)
+    it.mark_start()
+    it.deploy().succeeds()
+    store_what_a_dag_reads(data.log_in(tmp_path_factory.mktemp("login")))
+    return it
+
+
+@pytest.fixture
+def team(draft):
+    """Team.converge does not notice that a control host has left."""
+    if "control2" in hosts.kept("record")["peers"]:
+        draft.converge()
+    else:
+        draft.deploy().succeeds()
+    return draft
+
+
+@pytest.fixture
+def airflow(team, tmp_path):
+    return data.log_in(tmp_path)
+
+
+def test_a_second_run_changes_nothing(team):
     assert team.deploy().succeeds().changed == set()
     assert "control2 scheduler healthy" in team.status().succeeds().text
 
@@ -52,7 +77,7 @@ def test_killing_a_scheduler_and_its_api_server_stops_nothing(airflow, markers, 
     eventually(lambda: hosts.listens((FIRST if name == "control1" else SECOND)["ansible_host"], 8080), "its API server")
 
 
-def test_a_migration_stops_both_and_runs_once(topology, team):
+def test_a_migration_stops_both_and_runs_once(team):
     before = hosts.running("control2")["control2"]
     data.pretend_an_older_schema(team)
     assert team.deploy().succeeds().output.count("Migrate the database]") == 1

@@ -9,14 +9,32 @@ from tests.support.team import Team
 from tests.support.theirs import ADDRESS, PASSWORD, Theirs
 from tests.support.work import PASSWORD as STORED
 from tests.support.work import store
+from tests.topologies.afresh import delete_namespaces
 
 NAME, HOST = "mysqlhost", {"ansible_host": "172.29.77.34"}
+TASKS = "mysql-tasks"
 
 
 @pytest.fixture(scope="module")
-def team(lab_engine, tmp_path_factory):
-    theirs, host = Theirs(), Bare(NAME, HOST["ansible_host"])
-    theirs.mysql()
+def theirs():
+    """Only one test gets as far as to write to its databases."""
+    it = Theirs()
+    it.mysql()
+    yield it
+    it.remove()
+
+
+@pytest.fixture
+def host(cluster):
+    it = Bare(NAME, HOST["ansible_host"])
+    delete_namespaces(cluster, TASKS, f"{TASKS}-system")
+    yield
+    it.remove()
+    delete_namespaces(cluster, TASKS, f"{TASKS}-system")
+
+
+@pytest.fixture
+def team(theirs, host, tmp_path_factory):
     it = Team.found(tmp_path_factory.mktemp("mysql"))
     (it.folder / "ca.crt").write_text(theirs.ca)
     for group in ("database", "broker", "workers"):
@@ -24,22 +42,14 @@ def team(lab_engine, tmp_path_factory):
     it.group("airflow_control", {NAME: HOST})
     it.set(
         airflow_cluster_name="mysql",
-        airflow_kubernetes_namespace="mysql-tasks",
+        airflow_kubernetes_namespace=TASKS,
         airflow_services_ca_file="../ca.crt",
         airflow_database_url=f"mysql://meta@{ADDRESS}/meta",
         airflow_database_password=f"{PASSWORD}é",
         airflow_fernet_key=Fernet.generate_key().decode(),
         airflow_variables={"as_code": "größer 🚀"},
     )
-    yield it
-    host.remove()
-    theirs.remove()
-
-
-@pytest.fixture(scope="module")
-def airflow(team, tmp_path_factory):
-    team.play("site.yml").succeeds()
-    return data.log_in(tmp_path_factory.mktemp("login"), NAME)
+    return it
 
 
 def runs_on_both_sides(airflow, markers):
@@ -59,13 +69,21 @@ def test_a_package_source_is_tried_before_a_first_deploy(team, name, message):
     assert "hidden" not in outcome.output
 
 
-def test_local_tasks_and_pods_run(team, airflow, markers):
+def test_a_cluster_runs_grows_and_is_restored(team, markers, tmp_path):
+    team.play("site.yml").succeeds()
+    airflow = data.log_in(tmp_path, NAME)
+    local_tasks_and_pods_run(team, airflow, markers)
+    celery_keeps_its_results_there_too(team, airflow, markers)
+    a_backup_comes_back(team, airflow, tmp_path)
+
+
+def local_tasks_and_pods_run(team, airflow, markers):
     runs_on_both_sides(airflow, markers)
     assert team.play("site.yml").succeeds().changed == set()
     team.status().succeeds()
 
 
-def test_celery_keeps_its_results_there_too(team, airflow, markers):
+def celery_keeps_its_results_there_too(team, airflow, markers):
     for group in ("broker", "workers"):
         team.group(f"airflow_{group}", {NAME: HOST})
     team.set(airflow_results_url=f"mysql://results@{ADDRESS}/results", airflow_results_password=f"{PASSWORD}é")
@@ -73,7 +91,7 @@ def test_celery_keeps_its_results_there_too(team, airflow, markers):
     runs_on_both_sides(airflow, markers)
 
 
-def test_a_backup_comes_back(team, airflow, tmp_path):
+def a_backup_comes_back(team, airflow, tmp_path):
     airflow.put("variables", {"key": "kept", "value": "größer 🚀"})
     hosts.host(NAME).check_output("systemctl start airflow-backup")
     airflow.call("DELETE", "/variables/kept")
