@@ -7,10 +7,16 @@ from pathlib import Path
 from lab import engine
 from lab.machine import LOCAL
 
-from . import deploy, fleet, growth, speed
+from . import dag_releases, deploy, fleet, growth, speed
 from .figures import Figures
 
-PARTS = {"speed": speed.measure, "growth": growth.measure, "deploy": deploy.measure, "fleet": fleet.measure}
+PARTS = {
+    "speed": speed.measure,
+    "dags": dag_releases.measure,
+    "growth": growth.measure,
+    "deploy": deploy.measure,
+    "fleet": fleet.measure,
+}
 
 
 def main() -> None:

@@ -43,7 +43,7 @@ class Cluster:
 
     def deploy(self, *, baseline: bool = False) -> None:
         self.team.set(
-            airflow_plugins_dir=str(HERE / "stock") if baseline else None,
+            airflow_plugins_dir=str(HERE / "stock") if baseline else "../plugins",
             airflow_speed_hooks_off="all" if baseline else None,
         )
         with step(f"Deploying {'the baseline' if baseline else 'our defaults'}"):

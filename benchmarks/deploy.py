@@ -1,13 +1,11 @@
-"""Times site.yml: with no change, for a change of DAGs, and for a new worker on a bare host."""
+"""Times site.yml: with no change, for a change of DAGs or of a plugin, and for a new worker on a bare host."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from lab import hosts as lab_hosts
 from lab.machine import run, step
-from tests.support import hosts
 from tests.support.team import Team, address
 
 from .figures import ROUNDS, Figures
@@ -37,20 +35,9 @@ def measure(folder: Path, figures: Figures) -> None:
         figures.add("site.yml (s)", "no change", timed(team))
         team.change_code()
         figures.add("site.yml (s)", "DAG-only release", timed(team))
-        figures.add("Image bytes that a host pulls (kB)", "DAG-only release", new_image_bytes() / 1000)
+        team.change_runtime()
+        figures.add("site.yml (s)", "runtime release", timed(team))
     with spare_workers(ROUNDS) as names:
         for name in names:
             team.worker(name)
             figures.add("site.yml (s)", "adding a worker", timed(team))
-
-
-def new_image_bytes() -> int:
-    """What a host that has the previous release must download: the manifest and the blobs that differ."""
-    record, blobs = hosts.kept("record"), "/var/lib/docker-registry/docker/registry/v2/blobs/sha256"
-    sizes = []
-    for release in ("previous", "current"):
-        digest = record[release]["image"].rpartition(":")[2]
-        text = hosts.host("control1").file(f"{blobs}/{digest[:2]}/{digest}/data").content
-        manifest = json.loads(text)
-        sizes.append({digest: len(text)} | {b["digest"]: b["size"] for b in (manifest["config"], *manifest["layers"])})
-    return sum(size for name, size in sizes[1].items() if name not in sizes[0])

@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.support import data, hosts
 from tests.support.waiting import eventually
 
-from .cluster import DAGS, Cluster, idle_cpu
+from .cluster import DAGS, Cluster
 from .figures import Figures
 
 GATE = "echo {} | docker exec --interactive airflow-dag-processor airflow-hybrid admin gate"
@@ -33,7 +33,6 @@ def _files(figures: Figures, files: int) -> None:
     parsed = f"SELECT extract(epoch FROM max(last_parsed_time) - '{now}') {since} HAVING count(*) = {files}"
     seconds = eventually(lambda: data.sql(parsed), "every file to be parsed", 600)
     figures.add("From the DAG processor's start to its last parse (s)", side, float(seconds))
-    figures.add("Idle CPU of control, database and worker (% of a core)", side, idle_cpu())
     began = time.monotonic()
     control.check_output(GATE)
-    figures.add("The gate (s)", side, time.monotonic() - began)
+    figures.add("The gate of site.yml (s)", side, time.monotonic() - began)

@@ -79,7 +79,10 @@ RUN --mount=from=installer,source=/installer,target=/installer --mount=source=ru
     /installer/with-index uv pip install --quiet --offline --no-deps /runtime \
  && runuser --user airflow -- env AIRFLOW__LOGGING__BASE_LOG_FOLDER=/tmp/check python -c \
       "import airflow_hybrid.pods.executor, airflow_hybrid.celery.executor, airflow_hybrid.process.plugin" \
- && rm -rf /tmp/check /opt/venv/.lock
+ && rm -rf /tmp/check /opt/venv/.lock \
+ && install --directory --owner airflow --group airflow /tmp/airflow-dags \
+ && ln --symbolic /opt/airflow/baked/dags /tmp/airflow-dags/current \
+ && ln --symbolic /tmp/airflow-dags/current /opt/airflow/dags
 USER 50000:50000
 WORKDIR /home/airflow
 ENTRYPOINT ["catatonit", "--", "airflow-hybrid"]

@@ -2,7 +2,7 @@
 - name: Validate the inventory
   ansible.builtin.import_playbook: validate.yml
 
-# Every later role is handed its part of plan_roles, or plan_steps.
+# Every later role is handed its part of plan_roles, or plan_steps. A host that is sealed has no part for its services.
 - name: Plan
   hosts: &cluster airflow_control:airflow_database:airflow_broker:airflow_workers:airflow_kubernetes_nodes
   gather_facts: false
@@ -15,16 +15,23 @@
   gather_facts: false
   become: true
   any_errors_fatal: true
-  roles:
-    - {role: airflow_hybrid.cluster.host, host_plan: "{{ plan_roles.host }}", when: plan_roles.host is defined}
+  tasks:
+    - name: Install packages and units
+      ansible.builtin.include_role: {name: airflow_hybrid.cluster.host}
+      vars: {host_plan: "{{ plan_roles.host }}"}
+      when: plan_roles.host is defined
 
 - name: Bake the image
   hosts: airflow_control[0]
   gather_facts: false
   become: true
   any_errors_fatal: true
+  pre_tasks:
+    - name: Run the registry
+      ansible.builtin.include_role: {name: airflow_hybrid.cluster.registry}
+      vars: {registry_plan: "{{ plan_roles.registry }}"}
+      when: plan_roles.registry is defined and not plan_site.rotate
   roles:
-    - {role: airflow_hybrid.cluster.registry, registry_plan: "{{ plan_roles.registry }}", when: not plan_site.rotate}
     - role: airflow_hybrid.cluster.image
       image_inventory: "{{ plan_input.inventory }}"
       image_plan: "{{ plan_roles.image }}"
@@ -41,11 +48,13 @@
         tasks_from: steps
       vars:
         plan_baked: "{{ hostvars[groups.airflow_control[0]].image_result | default(none) }}"
+      run_once: true
 
     - name: Refuse it while nothing has changed
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.release
         tasks_from: judge
+        rolespec_validate: false
       vars:
         release_plan: "{{ plan_steps }}"
 
@@ -54,6 +63,7 @@
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.host
         tasks_from: secrets
+        rolespec_validate: false
       vars:
         host_secrets: "{{ plan_roles.new_secrets }}"
       any_errors_fatal: true
@@ -64,17 +74,23 @@
   gather_facts: false
   become: true
   any_errors_fatal: true
-  roles:
-    - {role: airflow_hybrid.cluster.database, database_plan: "{{ plan_roles.database }}"}
+  tasks:
+    - name: Run the database
+      ansible.builtin.include_role: {name: airflow_hybrid.cluster.database}
+      vars: {database_plan: "{{ plan_roles.database }}"}
+      when: plan_roles.database is defined
 
 - name: Set up the backups
   hosts: airflow_database:airflow_control[0]
   gather_facts: false
   become: true
   any_errors_fatal: true
-  roles:
-    - {role: airflow_hybrid.cluster.backup, backup_plan: "{{ plan_roles.backup }}", when: plan_roles.backup is defined}
   tasks:
+    - name: Make backups
+      ansible.builtin.include_role: {name: airflow_hybrid.cluster.backup}
+      vars: {backup_plan: "{{ plan_roles.backup }}"}
+      when: plan_roles.backup is defined
+
     - name: Make no backups of a database that has moved
       ansible.builtin.include_role:
         name: airflow_hybrid.cluster.backup
@@ -94,23 +110,42 @@
   gather_facts: false
   become: true
   any_errors_fatal: true
-  roles:
-    - {role: airflow_hybrid.cluster.broker, broker_plan: "{{ plan_roles.broker }}"}
+  tasks:
+    - name: Run the broker
+      ansible.builtin.include_role: {name: airflow_hybrid.cluster.broker}
+      vars: {broker_plan: "{{ plan_roles.broker }}"}
+      when: plan_roles.broker is defined
 
 - name: Run the gateway and the log store
   hosts: airflow_control[0]
   gather_facts: false
   become: true
   any_errors_fatal: true
-  roles:
+  tasks:
     # A rotation changes the registry's logins only now that they are on record.
-    - {role: airflow_hybrid.cluster.registry, registry_plan: "{{ plan_roles.registry }}", when: plan_site.rotate}
-    - {role: airflow_hybrid.cluster.gateway, gateway_plan: "{{ plan_roles.gateway }}"}
+    - name: Run the registry
+      ansible.builtin.include_role: {name: airflow_hybrid.cluster.registry}
+      vars: {registry_plan: "{{ plan_roles.registry }}"}
+      when: plan_roles.registry is defined and plan_site.rotate
+
+    - name: Run the gateway
+      ansible.builtin.include_role: {name: airflow_hybrid.cluster.gateway}
+      vars: {gateway_plan: "{{ plan_roles.gateway }}"}
+      when: plan_roles.gateway is defined
 
 - name: Release
   hosts: *cluster
   gather_facts: false
   become: true
+  pre_tasks:
+    - name: Seal the services, so that later runs skip them until something differs
+      airflow_hybrid.cluster.seal:
+        plan: "{{ plan_roles.seal }}"
+      when: plan_roles.seal is defined
+
+    - name: Leave out a host that has no part in this release
+      ansible.builtin.meta: end_host
+      when: inventory_hostname in plan_steps.hosts.idle
   roles:
     - {role: airflow_hybrid.cluster.release, release_plan: "{{ plan_steps }}"}
 
@@ -125,3 +160,4 @@
         tasks_from: retire
       vars:
         broker_replaced: "{{ plan_roles.broker.replaced }}"
+      when: plan_roles.broker is defined

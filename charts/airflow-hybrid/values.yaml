@@ -4,6 +4,8 @@ image:
   repository: ""
   # The digest that it printed. Required. A tag is refused, because a tag can move.
   digest: ""
+  # The digest of a later image that differs only in its DAGs. They go live, and no pod is replaced.
+  dags: ""
   # The extra images' digests that it printed, as `{name: digest}`. Only those that a worker set runs are needed.
   extras: {}
 
@@ -43,6 +45,8 @@ takeOver: false
 webserverConfig: {}
 # DAGs from Git, as `{name: {url, ref, subdir, refresh_interval, connection, known_hosts, ca}}`. See docs/git.md.
 gitDags: {}
+# In an emergency: let the image's DAGs go live whatever the gate finds.
+skipChecks: false
 
 metrics:
   # Serve /metrics, for the bearer token in the key `metrics`.

@@ -11,26 +11,39 @@ from ..plugin_utils.contract import Json
 from ..plugin_utils.io import context, requirements_lock
 from ..plugin_utils.io.action import Action
 from ..plugin_utils.refusal import PlanError, refuse
+from ..plugin_utils.release import record
+
+LOCAL_REPOSITORY = "airflow-hybrid-local"
 
 
 class ActionModule(Action):
     _requires_connection = True
 
     def act(self, **arguments: Any) -> Json:
-        self._cluster, self._logins = arguments["cluster"], arguments["logins"]
-        self._repository, self._folder = arguments["repository"], arguments.get("folder", ".")
+        self._cluster, self._folder = arguments["cluster"], arguments.get("folder", ".")
+        # Without logins, Docker's own apply.
+        self._local, self._logins = arguments.get("local", False), arguments.get("logins", [])
+        self._repository = LOCAL_REPOSITORY if self._local else arguments["repository"]
+        self._has_dags = arguments.get("dags", True)
+        if arguments.get("tests_for"):
+            files = context.team_tests(self._cluster["tests_dir"])
+            self._cluster |= {"base_image": arguments["tests_for"]}
+            return self._build(files)
+        self._current: Any = (arguments.get("record") or {}).get("current")
         if arguments.get("image"):
-            return self._module("bake", image=arguments["image"])
+            return self._beside_the_running(self._module("bake", image=arguments["image"]))
         if not self._repository:
             refuse(["Set airflow_image_repository to where the image goes, such as registry.example.com/team/airflow."])
         services = arguments.get("services")
         wrote = not services and self._keep()
         files, extras = (context.services(arguments["refresh"]), {}) if services else self._gather()
+        if arguments.get("as_judged") and (running := self._running(files)):
+            return running | {"is_running": True, "changed": wrote}
         result = self._find(files)
         if not result["image"] and self._task.check_mode:
             # So that the gate has something to judge. Nothing is pushed.
             unbuilt = {"image": f"{self._repository}@sha256:to-be-built", "changed": True}
-            result = self._build(files) if arguments.get("deployed") else result | unbuilt
+            result = self._build(files) if self._current else result | unbuilt
         elif not result["image"]:
             if not services:
                 self.say("Baking the image. A first bake takes a few minutes, and a change of DAGs a few seconds.")
@@ -39,10 +52,28 @@ class ActionModule(Action):
         architecture = result["tags"][-1].rpartition("-")[2]
         more = {tag.replace("ARCHITECTURE", architecture) for it in extras.values() for tag in it.tags.values()}
         more = {f"{self._repository}:{tag}" for tag in more} - set(result["tags"])
-        return result | {"tags": [*sorted(more), *result["tags"]], "changed": result["changed"] or wrote}
+        result |= {"tags": [*sorted(more), *result["tags"]], "changed": result["changed"] or wrote}
+        return self._beside_the_running(result)
+
+    def _running(self, files: context.Context) -> Json | None:
+        """After dags.yml, no image has the live DAGs, and none is needed."""
+        current = self._current
+        is_same = current["report"].get("runtime") == files.runtime and record.dags_id(current) == files.dags
+        if is_same and (tag := "".join(current["tags"][-1:])).startswith(f"{self._repository}:"):
+            found = self._module("bake", repository=self._repository, tags=[tag.rpartition(":")[2]])
+            return found if found["image"] == current["image"] else None
+        return None
+
+    def _beside_the_running(self, result: Json) -> Json:
+        """`same_base` says that only the last layer differs from that of the image which runs."""
+        if self._current and result["image"] != self._current["image"]:
+            return result | {
+                "same_base": self._module("same_base", images=[result["image"], self._current["image"]])["same"]
+            }
+        return result | {"same_base": bool(self._current)}
 
     def _gather(self) -> tuple[context.Context, dict[str, context.Context]]:
-        return context.gather(self._cluster, self._folder)
+        return context.gather(self._cluster | ({} if self._has_dags else {"dags_dir": None}), self._folder)
 
     def _keep(self) -> bool:
         """Bring the team's lock up to date, and return whether it was not. The tags follow from it."""
@@ -79,13 +110,15 @@ class ActionModule(Action):
         for name, files in extras.items():
             if not (result := self._find(files, findings=True))["image"]:
                 result = self._build(files, findings=True)
-                result |= self._module("push", tags=result["tags"])
-            digests[name] = result["image"].partition("@")[2]
+                result |= {} if self._local else self._module("push", tags=result["tags"])
+            digests[name] = result["image"].rpartition("@")[2]
             findings += [f"In the extra image {name}: {finding}" for finding in result["findings"]]
         return digests, findings
 
     def _find(self, files: context.Context, **more: object) -> Json:
-        return self._module("bake", repository=self._repository, tags=list(files.tags.values()), **more)
+        return self._module(
+            "bake", repository=self._repository, tags=list(files.tags.values()), local=self._local, **more
+        )
 
     def _build(self, files: context.Context, **more: object) -> Json:
         cluster = self._cluster

@@ -17,6 +17,7 @@ class ActionModule(Action):
         changed = not cluster.is_current(namespace, values)
         if changed and not self._task.check_mode:
             cluster.install(namespace, values)
+            cluster.await_workers(namespace, values["hosted"]["workers"], serving=False)
         own = values["podOperator"]["namespace"]
         return {
             "changed": changed,

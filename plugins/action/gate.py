@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..plugin_utils.contract import Json
+from ..plugin_utils.contract import Json, verdict
 from ..plugin_utils.inventory import task_pods
 from ..plugin_utils.io.action import Action
 from ..plugin_utils.plan.containers import Container, gate_container
@@ -17,9 +17,7 @@ class ActionModule(Action):
         image, cluster, plan = (arguments[name] for name in ("image", "cluster", "plan"))
         recorded, shared = record.load(arguments["record"]), record.shared_settings(cluster)
         current = recorded["current"]
-        # The first executor decides where a task with a queue runs.
-        same_executor = bool(plan) and plan["executors"][:1] == recorded["executors"][:1]
-        if current and current["id"] == record.release_id(image, shared) and same_executor:
+        if current and arguments["judged"]:
             # The rollout holds its queues against today's workers.
             return {"report": current["report"]}
 
@@ -29,15 +27,22 @@ class ActionModule(Action):
         problems = list(gate.problems(report, plan))
         # Without a running cluster to ask, someone may yet make the pool there.
         unsure: list[str] = []
-        (problems if report.get("stored_pools") else unsure).extend(gate.missing_pools(report, cluster["pools"]))
-        for warning in gate.warnings(report) + unsure + (problems if cluster["skip_checks"] else []):
+        (problems if report.get("stored_pools") else unsure).extend(verdict.missing_pools(report, cluster["pools"]))
+        for warning in verdict.warnings(report) + unsure + (problems if cluster["skip_checks"] else []):
             self._display.warning(warning)
         refuse([] if cluster["skip_checks"] else problems)
+        if tests := arguments.get("tests"):
+            result = self.module("admin", command="team_tests", container=container | {"image": tests})
+            refuse([f"The tests in {cluster['tests_dir']} fail.\n{result['msg']}"] if result.get("failed") else [])
+            self.say(f"Tests: {result['answer']['summary']}")
         return {"report": report | {"errors": []}}
 
     def _parse(self, container: Container, *, skip: bool) -> Json:
         result = self.module("admin", command="gate", container=container)
         if result.get("failed") and not skip:
             raise PlanError(result["msg"])
-        report: Json = result.get("answer", gate.NO_REPORT)
-        return report
+        if result.get("failed"):
+            return gate.NO_REPORT | dict(
+                self.module("admin", command="identity", container=container).get("answer", {})
+            )
+        return dict(result.get("answer", gate.NO_REPORT))

@@ -11,7 +11,7 @@ from ..plugin_utils.inventory import asked, options, oversights, own_certificate
 from ..plugin_utils.inventory.variables import GROUPS, VARIABLES
 from ..plugin_utils.io.action import Action, plain
 from ..plugin_utils.io.sources import Sources
-from ..plugin_utils.io.variable_reader import Reader
+from ..plugin_utils.io.variable_reader import Reader, unplain_keys
 from ..plugin_utils.plan import credentials, topology
 from ..plugin_utils.refusal import PlanError, refuse
 
@@ -35,6 +35,12 @@ class ActionModule(Action):
         for name, variable in VARIABLES.items():
             if needs_hosts and variable.path == "pem" and (path := cluster[short := name.removeprefix("airflow_")]):
                 cluster[short.removesuffix("_file")] = self._pem(name, path)
+        if (
+            not cluster["tests_dir"]
+            and cluster["dags_dir"]
+            and (beside := Path(cluster["dags_dir"]).parent / "tests").is_dir()
+        ):
+            cluster["tests_dir"] = str(beside)
         bakes = needs_files and not (cluster["image"] and needs_hosts)
         ca = cluster["package_ca_file"] if bakes else None
         # Python's ssl takes only ASCII, and a bundle's comments have names in any script.
@@ -42,8 +48,15 @@ class ActionModule(Action):
         if (offline := topology.offline(parsed)) and needs_hosts:
             refuse(own_certificate.problems(cluster, offline["url"]))
         image = {"repository": cluster["image_repository"], "logins": credentials.own_logins(cluster), "plan": offline}
-        unknown = dict.fromkeys(("ready", "record", "secrets"))
-        return {"inventory": parsed, "offline_plan": offline, "offline_image": image | unknown}
+        raw = hostvars.raw_get(hosts[0]) if hosts else {}
+        unplain = {name: unplain_keys(raw.get(f"airflow_{name}") or {}) for name in ("env", "config")}
+        unknown = dict.fromkeys(("ready", "record", "secrets", "source"))
+        return {
+            "inventory": parsed,
+            "offline_plan": offline,
+            "unplain": unplain,
+            "offline_image": image | unknown | {"as_judged": False},
+        }
 
     def _pem(self, name: str, path: str) -> str:
         try:

@@ -51,7 +51,7 @@ class ActionModule(Action):
         if deploys and (database := plan["database"]) in plan["hosts"] and "backup_key" not in kept:
             refuse([f"This run gives {database} its first backups, so --limit must not leave out {plan['control']}."])
 
-        roles = Roles(plan, inventory, kept, stored, context.servers_conf())
+        roles = Roles(plan, inventory, kept, stored, context.servers_conf(), roles_id := context.roles_id())
         of_hosts = {host: roles.of(host, facts[host]) if deploys else {} for host in plan["hosts"]}
         if goes_back and plan["control"] in of_hosts:
             of_hosts[plan["control"]]["gateway"] = roles.gateway()
@@ -70,5 +70,7 @@ class ActionModule(Action):
             "commits": commits,
             "secrets": kept,
             "stored": stored,
+            "roles_id": roles_id,
+            "live_dags": None if restored else arguments["stored"]["dags"],
             "roles": of_hosts,
         }

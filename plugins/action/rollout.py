@@ -1,15 +1,13 @@
 """Choose the release, say what it changes, and work out the steps that put it in place."""
 
-import getpass
-from datetime import UTC, datetime
 from typing import Any
 
 from ..plugin_utils.contract import Json, versions
+from ..plugin_utils.io import git
 from ..plugin_utils.io.action import Action
 from ..plugin_utils.plan import credentials, report
 from ..plugin_utils.refusal import PlanError, refuse
-from ..plugin_utils.release import gate, record, rollout, steps
-from ..plugin_utils.release.record import Record, Release
+from ..plugin_utils.release import choice, gate, record, rollout, steps
 
 
 class ActionModule(Action):
@@ -20,9 +18,15 @@ class ActionModule(Action):
         recorded = record.load(stored["record"])
 
         if purpose == "rollback":
-            release = _previous(recorded)
+            release = choice.previous(recorded)
         elif purpose == "deploy" and baked:
-            release = _new(baked, cluster, recorded, site["commits"])
+            release = choice.of_image(
+                baked,
+                record.shared_settings(cluster),
+                recorded["current"],
+                git.deployed(site["commits"]),
+                next(iter(site["commits"].get("DAGs", [])), None),
+            )
         elif current := recorded["current"]:
             release = current
         else:
@@ -30,8 +34,7 @@ class ActionModule(Action):
         if purpose == "deploy" and not baked and not site["rotate"]:
             self.say(f"{plan['control']} is left out by --limit, so release {release['id']} stays.")
         if purpose != "undo":
-            if release["id"] in recorded["rolled_back"] and "rolled_back" not in cluster["force"]:
-                refuse([f"Release {release['id']} was rolled back. Change it, or add -e airflow_force=rolled_back."])
+            choice.check_not_rolled_back(release, recorded, cluster["force"])
             wanted, present = release["report"]["schema"], recorded["prepared"].get("schema")
             # An earlier bake did not say whether its version was named.
             named = release["report"].get("version_named", True) or cluster["version"] == versions.airflow_of(wanted)
@@ -56,30 +59,4 @@ class ActionModule(Action):
             made["at_risk"]["seconds"] = cluster["release_wait"]
         for line in report.release_changes(plan, release, recorded["current"]):
             self.say(line)
-        return steps.argument(site, made, cluster, facts)
-
-
-def _previous(recorded: Record) -> Release:
-    if not (previous := recorded["previous"]):
-        raise PlanError("There is no earlier release to return to.")
-    if previous["report"]["schema"] not in {None, recorded["prepared"]["schema"]}:
-        raise PlanError(
-            f"The database was migrated since release {previous['id']}, which cannot run on it. "
-            "To go back, set the earlier airflow_version and restore the backup from before the upgrade."
-        )
-    return previous
-
-
-def _new(baked: Json, cluster: Json, recorded: Record, commits: dict[str, list[str]]) -> Release:
-    shared = record.shared_settings(cluster)
-    name = record.release_id(baked["image"], shared)
-    if (current := recorded["current"]) and current["id"] == name:
-        return current | {"image": baked["image"], "report": baked["report"]}
-    deployed = {
-        "by": getpass.getuser(),
-        "at": datetime.now(UTC).isoformat(timespec="seconds"),
-        "commit": next((history[0] for history in commits.values()), None),
-    }
-    return Release(
-        id=name, image=baked["image"], tags=baked["tags"], shared=shared, report=baked["report"], deployed=deployed
-    )
+        return steps.argument(site, made, cluster, facts, baked)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .docker import Docker
-from .host import Host, Json, write
+from .host import STATE, Host, Json, write
 from .systemd import Unit
 
 ROOT = Path("/etc/airflow-hybrid")
@@ -29,12 +29,14 @@ def fill(folder: Path, files: dict[str, str]) -> None:
             file.unlink()
 
 
-def mounts(wanted: Json) -> dict[str, str]:
+def mounts(name: str, wanted: Json) -> dict[str, str]:
     """Docker's options for the host's folders and devices, as systemd splits them."""
     settings, options = json.loads(wanted["files"]["settings.json"]), []
     given = settings.get("worker", settings)
     for source, target, mode in (mount.split(":") for mount in given.get("mounts", [])):
         options.append(f"--mount=type=bind,source={source},target={target},readonly={int(mode == 'ro')}")
+    if settings.get("dag_keeper"):
+        options.append(f"--mount=type=bind,source={STATE}/dags/{name},target=/tmp/airflow-dags,readonly=1")
     options += [f"--device={device}" for device in given.get("devices", [])]
     opened = [device for device in given.get("devices", []) if device.startswith("/")]
     if given.get("docker"):
@@ -77,7 +79,7 @@ class Container:
     def place(self, wanted: Json, **variables: str) -> bool:
         """Fetch the image and write the folder. Returns whether either had to be done."""
         pulled = Docker(self.host).pull(wanted["image"])
-        variables = {"IMAGE": wanted["image"], **variables, **mounts(wanted)}
+        variables = {"IMAGE": wanted["image"], **variables, **mounts(self.name, wanted)}
         env = "".join(f"{name}={value}\n" for name, value in variables.items())
         expected = {self.folder / "files" / name: text.encode() for name, text in wanted["files"].items()}
         expected[self.folder / "unit.env"] = env.encode()

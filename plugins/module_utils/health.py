@@ -20,7 +20,7 @@ def problem(component: Container) -> str:
     if not (running := component.running()):
         return "its container is not running"
     if component.name == "api-server":
-        return _api_problem(component.folder / "files")
+        return api_problem(component.folder / "files")
     # The API server knows only the newest heartbeat of all hosts.
     try:
         said = json.loads(Path(f"/proc/{running['State']['Pid']}/root/run/airflow/status.json").read_bytes())
@@ -32,12 +32,12 @@ def problem(component: Container) -> str:
     return str(said["problem"]) or ("it has no heartbeat" if silent else "")
 
 
-def _api_problem(files: Path) -> str:
+def api_problem(files: Path, address: str = "127.0.0.1") -> str:
     """The endpoint answers 200 however ill the cluster is."""
-    connection = HTTPConnection("127.0.0.1", 8080, timeout=10)
+    connection = HTTPConnection(address, 8080, timeout=10)
     if (files / "server.pem").exists():
         context = ssl.create_default_context(cafile=files / "ca.crt")
-        connection = HTTPSConnection("127.0.0.1", 8080, timeout=10, context=context)
+        connection = HTTPSConnection(address, 8080, timeout=10, context=context)
     try:
         connection.request("GET", "/api/v2/monitor/health")
         health = json.load(connection.getresponse())

@@ -8,6 +8,8 @@ options:
   command: {description: A module of airflow_hybrid.admin or rotate-fernet-key., type: str, required: true}
   arguments: {description: Its arguments., type: dict, default: {}}
   container: {description: The image and files to run it with. By default the scheduler's., type: dict}
+  image: {description: Another image to run with the scheduler's files., type: str}
+  input: {description: A file that the command finds at /run/airflow-input., type: path}
   logins: {description: Registry logins to pull that image with first., type: list, elements: dict, default: []}
 """
 
@@ -19,16 +21,16 @@ from ..module_utils.container import CONTAINER, Container, fill, on_host
 from ..module_utils.docker import LOGINS, Docker
 from ..module_utils.host import Host, Json, tail
 
-WRITES = {"prepare", "prove", "hold", "resume", "rotate-fernet-key"}
+WRITES = {"prepare", "prove", "hold", "resume", "dags", "rotate-fernet-key"}
 
 
 def only_reads(host: Host, command: str, given: Json) -> bool:
     """Whether it can be run in check mode."""
-    if command == "gate":
+    if command in {"gate", "identity"}:
         return bool(Docker(host).inspect("image", given["image"]))
     if command == "sync":
         return any(it.variables()["IMAGE"] == given["image"] for it in on_host(host, "scheduler"))
-    return command == "status"
+    return command == "status" or bool(command == "dags" and host.params["arguments"]["request"].get("dry"))
 
 
 def main() -> None:
@@ -37,6 +39,8 @@ def main() -> None:
             "command": {"required": True},
             "arguments": {"type": "dict", "default": {}},
             "container": {"type": "dict", "options": CONTAINER},
+            "image": {},
+            "input": {"type": "path"},
             "logins": LOGINS,
         }
     )
@@ -54,10 +58,14 @@ def main() -> None:
             fill(files, given["files"])
         else:
             scheduler = Container(host, "scheduler")
-            image, files = scheduler.variables()["IMAGE"], scheduler.folder / "files"
+            image, files = host.params["image"] or scheduler.variables()["IMAGE"], scheduler.folder / "files"
+        volumes = [f"--volume={files}:/etc/airflow-hybrid:ro"]
+        if host.params["input"]:
+            Path(host.params["input"]).chmod(0o644)
+            volumes.append(f"--volume={host.params['input']}:/run/airflow-input:ro")
         code, answer, log = host.attempt(
             *("docker", "run", "--rm", "--interactive", "--network=host", "--log-driver=none", "--cap-drop=ALL"),
-            *("--security-opt=no-new-privileges", f"--volume={files}:/etc/airflow-hybrid:ro", image, *words),
+            *("--security-opt=no-new-privileges", *volumes, image, *words),
             data=json.dumps(host.params["arguments"]),
         )
     if code:

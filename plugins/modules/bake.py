@@ -21,12 +21,14 @@ options:
   ca: {description: The CA bundle for Python package downloads., type: str}
   addresses: {description: JSON that gives the addresses in requirements their logins., type: str}
   resolve: {description: Only return the lock for the requests in these folders., type: list, elements: str}
+  local: {description: Ask no registry for the stages., type: bool, default: false}
   findings: {description: Also return the faults of the image's providers., type: bool, default: false}
 """
 
 import base64
 import hashlib
 import json
+import os
 import re
 import shutil
 import tempfile
@@ -45,9 +47,16 @@ def proxy_variables(host: Host) -> dict[str, str]:
     return {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": ",".join(host.params["no_proxy"])} if proxy else {}
 
 
+def exists(docker: Docker, tag: str) -> bool:
+    return bool(docker.inspect("image", tag)) if docker.host.params["local"] else docker.in_registry(tag)
+
+
 def bootstrap(host: Host) -> str:
     name = f"airflow-hybrid-base:trixie-{hashlib.sha256(host.params['refresh'].encode()).hexdigest()[:8]}"
     if not Docker(host).inspect("image", name):
+        # Nothing that is baked this way is ever released.
+        if host.params["local"] and (os.geteuid() or not shutil.which("mmdebstrap")):
+            return "debian:13-slim"
         if not shutil.which("mmdebstrap"):
             host.fail(
                 "The base image needs Debian's mmdebstrap. Install it, or set airflow_base_image to a Debian 13 image."
@@ -64,7 +73,7 @@ def bootstrap(host: Host) -> str:
 def build(docker: Docker, stages: dict[str, str]) -> list[str]:
     """`stages` has each stage's full tag, in the order of building. Returns those that had to be built."""
     host, names = docker.host, list(stages)
-    have = next((name for name in reversed(names[:-1]) if docker.in_registry(stages[name])), None)
+    have = next((name for name in reversed(names[:-1]) if exists(docker, stages[name])), None)
     missing = names[names.index(have) + 1 :] if have else names
     # The last stage needs no installer, so it needs no base.
     base = stages[have] if have and len(missing) == 1 else host.params["base"] or bootstrap(host)
@@ -84,7 +93,7 @@ def resolve(docker: Docker, airflow: str) -> str:
         "BASE": host.params["base"] or bootstrap(host),
         "REQUESTS": " ".join(host.params["resolve"]),
         "ATTEMPT": uuid.uuid4().hex,
-    } | ({"AIRFLOW": airflow} if docker.in_registry(airflow) else {})
+    } | ({"AIRFLOW": airflow} if exists(docker, airflow) else {})
     options = [f"--build-arg={name}={value}" for name, value in arguments.items()]
     with tempfile.TemporaryDirectory() as folder:
         target = ("--target=resolved", f"--output=type=local,dest={folder}")
@@ -133,7 +142,7 @@ def main() -> None:
             **{name: {} for name in ("image", "repository", "base")},
             **{name: {"no_log": True} for name in ("proxy", "index", "addresses")},
             "resolve": {"type": "list", "elements": "str"},
-            "findings": {"type": "bool", "default": False},
+            **{name: {"type": "bool", "default": False} for name in ("findings", "local")},
             "no_proxy": {"type": "list", "elements": "str", "default": []},
             "ca": {},
             "refresh": {"default": ""},
@@ -153,12 +162,11 @@ def main() -> None:
     if host.params["context"]:
         locks = {stage: read(host, stages[stage], LOCKS[stage]) for stage in build(docker, stages) if stage in LOCKS}
         host.finish(changed=True, image=tags[-1], tags=tags, built=True, locks=locks, findings=findings(host, tags[-1]))
-    if docker.in_registry(tags[-1]):
+    if exists(docker, tags[-1]):
         if (found := (docker.inspect("image", tags[-1]) or {})["Architecture"]) != architecture:
             host.fail(f"{tags[-1]} is for {found}, and this machine for {architecture}. Give each its own repository.")
-        host.finish(
-            changed=False, image=docker.digest(tags[-1]), tags=tags, built=False, findings=findings(host, tags[-1])
-        )
+        image = tags[-1] if host.params["local"] else docker.digest(tags[-1])
+        host.finish(changed=False, image=image, tags=tags, built=False, findings=findings(host, tags[-1]))
     host.finish(changed=False, image=None, tags=tags, built=False)
 
 

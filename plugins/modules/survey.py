@@ -24,7 +24,7 @@ import socket
 import time
 from pathlib import Path
 
-from ..module_utils import container, health
+from ..module_utils import container, health, seal
 from ..module_utils.host import BROKERS, STATE, Host, Json
 from ..module_utils.systemd import Unit
 
@@ -115,6 +115,7 @@ def main() -> None:
         "record": digest(STATE / "record.json"),
         "backs_up": Path("/etc/airflow-hybrid-backup.json").exists(),
         "backups": sorted(map(str, STATE.glob("backup*/*.tar.age"))),
+        "seals": seal.unbroken(host),
         "containers": {it.name: describe(it) for it in container.on_host(host)},
     }
     if host.params["health"]:

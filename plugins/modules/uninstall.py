@@ -44,11 +44,21 @@ FILES = {
 EVERYWHERE = [
     str(container.ROOT),
     f"{STATE}/services",
+    f"{STATE}/dags",
     "/etc/airflow-hybrid-backup.json",
     # By name: a unit such as airflow-scheduler.service is somebody else's.
     *(
         f"/etc/systemd/system/airflow{name}.service"
-        for name in ("@", "-worker@", "-worker-cleanup@", "-log-guard", "-log-retention", "-backup", "-report")
+        for name in (
+            "@",
+            "-dags@",
+            "-worker@",
+            "-worker-cleanup@",
+            "-log-guard",
+            "-log-retention",
+            "-backup",
+            "-report",
+        )
     ),
     "/etc/systemd/system/airflow-backup.timer",
     "/etc/systemd/system/airflow_workers.slice",
@@ -91,6 +101,7 @@ def main() -> None:
     if not host.check_mode and (units or found):
         for unit in units:
             host.run("systemctl", "disable", "--now", unit.name)
+        host.run("systemctl", "stop", "airflow-dags@*")
         if groups & {"control", "peers", "workers"}:
             Docker(host).prune([])
         if data and "database" in groups:

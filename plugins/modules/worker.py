@@ -18,7 +18,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from ..module_utils import container
+from ..module_utils import container, seal
 from ..module_utils.container import CONTAINER, Container
 from ..module_utils.docker import LOGINS
 from ..module_utils.host import Host, Json
@@ -80,6 +80,7 @@ def main() -> None:
     wanted_options = {
         "generation": {},
         "mode": {},
+        "seal": {},
         "memory": {"type": "int"},
         "container": {"type": "dict", "options": CONTAINER},
     }
@@ -98,6 +99,8 @@ def main() -> None:
         worker.unit.await_ready(partial(problem, worker, modes, since), 300)
     others = [it for it in container.on_host(host, "worker-*") if it != worker and host.params["settle"]]
     cleared = [clear_away(host, other, since) for other in others]
+    if worker and host.params["settle"] and not host.check_mode:
+        seal.make(host, "worker", wanted["seal"])
     host.finish(changed=started or any(cleared), started=started)
 
 

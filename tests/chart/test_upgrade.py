@@ -170,3 +170,23 @@ def test_a_replaced_scheduler_finishes_its_local_tasks(another, markers):
         assert list(release.pods("scheduler", leaving=True)) == [old]
         markers.each_ran_once(held)
     eventually(lambda: not release.pods("scheduler", leaving=True), "the old scheduler to leave")
+
+
+@pytest.mark.long
+def test_a_retention_takes_an_ended_runs_logs_and_leaves_a_running_ones(changing, airflow, markers):
+    def has_logs(run):
+        return run.id in changing.inside("airflow-logs-0", "find", "/data/logs", "-maxdepth", "2")
+
+    ended, running = airflow.run("hybrid_routing"), airflow.trigger("held")
+    markers.wait(running, 2)
+    running.task("on_worker").logs("before the hold")
+    then = "now() - interval '40 days'"
+    for run, column in ((ended, "end_date"), (running, "start_date")):
+        update = f"UPDATE dag_run SET {column} = {then} WHERE run_id = '{run.id}'"
+        changing.inside("airflow-database-0", "psql", "airflow", "-c", update, container="nightly")
+    changing.inside("airflow-logs-0", "find", "/data/logs", "-exec", "touch", "--date=40 days ago", "{}", "+")
+    changing.values["retentionDays"] = 30
+    changing.with_values("upgrade", "--wait").succeeds()
+    eventually(lambda: not has_logs(ended), "the ended run's logs to go")
+    markers.each_ran_once(running)
+    running.task("on_worker").logs("before the hold", "after the hold")

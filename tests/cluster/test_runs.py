@@ -44,3 +44,15 @@ def test_everything_starts_at_boot(team, airflow):
         hosts.machine(name).start()
     eventually(lambda: team.status().code == 0, "a healthy status", 300)
     assert airflow.run("hybrid_routing").task("on_celery").result() in {"worker1", "worker2"}
+
+
+def test_a_run_finds_and_mends_drift(team):
+    drift = {
+        "control1": "echo '# by hand' >> /etc/nginx/conf.d/airflow.conf",
+        "db1": "cd / && runuser -u postgres -- psql -c 'GRANT CONNECT ON DATABASE airflow TO PUBLIC'",
+        "broker1": "chmod 644 /etc/redis/redis.conf",
+        "worker1": "echo '# by hand' >> /etc/systemd/system/airflow_workers.slice",
+    }
+    for name, command in drift.items():
+        hosts.host(name).check_output(command)
+    assert team.deploy().succeeds().changed == set(drift)

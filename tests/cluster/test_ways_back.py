@@ -1,31 +1,10 @@
-"""A rollback, an undo and a restore. tests/releases and tests/data have the harder cases."""
+"""An undo and a restore. tests/releases and tests/data have the harder cases."""
 
 import ssl
 from datetime import UTC, datetime
 
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import certificates
 from tests.support import data, hosts
-
-
-def test_a_release_and_its_rollback_reach_both_sides_and_spare_running_tasks(team, airflow, markers):
-    def runs_on(version):
-        markers.each_ran_once(run := airflow.trigger("held"))
-        assert {marker["version"] for marker in markers.of(run)} == {version}
-
-    first = team.version()
-    markers.wait(old := airflow.trigger("held"), 2)
-    try:
-        second = team.change_code()
-        outcome = team.deploy().succeeds()
-        for proof in ("worker1: ran a task on worker1", "worker2: ran a task on worker2", "a pod: ran a task on"):
-            assert proof in outcome.text
-        runs_on(second)
-    finally:
-        team.change_code(first)
-    team.play("playbooks/rollback.yml").succeeds()
-    runs_on(first)
-    markers.each_ran_once(old)
-    assert {marker["version"] for marker in markers.of(old)} == {first}
 
 
 def test_a_failed_release_is_undone_with_its_address_and_certificate(team, airflow):

@@ -27,7 +27,8 @@ def does_it_all():
         "pools": [*forked, spawned],
         "terminated": child.exitcode,
         "dags at home": (home / "dags/ordinary.py").exists(),
-        "can alter dags": os.access(home / "dags", os.W_OK),
+        # A pod's copy is its one task's alone.
+        "can alter dags": os.access(home / "dags", os.W_OK) and "AIRFLOW_IS_K8S_EXECUTOR_POD" not in os.environ,
         "shared memory": shutil.disk_usage("/dev/shm").total,
         "tools": [subprocess.run(words.split(), check=False).returncode for words in TOOLS],
     }

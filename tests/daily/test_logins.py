@@ -40,7 +40,7 @@ def changed(draft, theirs, airflow, directory, vault):
 
 
 def test_a_deploy_prints_neither_login(changed, vault):
-    changed.change_code()
+    changed.change_runtime()
     assert not found_in(changed.deploy("--diff", "-vv").succeeds().output, {"vault": vault.TOKEN, "bind": PASSWORD})
 
 

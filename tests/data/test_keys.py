@@ -8,11 +8,11 @@ from tests.support.waiting import eventually
 
 def test_a_rotation_fails_no_task_even_on_a_draining_worker(team, stored, work, airflow, tmp_path):
     work.begin()
-    team.change_code()
+    team.change_runtime()
     team.deploy().succeeds()
     before, image = hosts.kept("secrets"), hosts.kept("record")["current"]["image"]
     work.trigger("stream", count=60)
-    team.change_code()
+    team.change_runtime()
 
     assert team.play("playbooks/rotate.yml").succeeds().changed >= {"control1", "db1", "broker1", "worker1", "worker2"}
     after = hosts.kept("secrets")

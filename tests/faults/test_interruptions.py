@@ -30,7 +30,7 @@ def test_a_second_run_at_once_is_refused(team):
 @pytest.mark.long
 def test_the_next_run_finishes_an_interrupted_release(team, work, markers):
     work.begin()
-    version = team.change_code()
+    version = team.change_runtime()
     for point in ("Gate the DAGs", "List new workers for standby", "Run the API server", "Hand the work to the new"):
         with deploying(team, point) as run:
             run.kill()

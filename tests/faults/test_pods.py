@@ -1,7 +1,10 @@
 """What goes wrong with one pod costs no other task, and is explained in that task's log."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from tests.support import data
 from tests.support.waiting import eventually
 from tests.support.work import store
 
@@ -90,8 +93,28 @@ def test_a_release_is_proved_in_a_pod_while_earlier_ones_take_every_place(draft,
     behind = airflow.trigger("held")
     eventually(lambda: behind.task("in_pod").state == "queued", "the second pod task to be queued")
     behind.task("in_pod").logs("All 1 places for task pods are taken")
-    draft.change_code()
+    draft.change_runtime()
     assert "a pod: ran a task on" in draft.deploy().succeeds().text
     assert behind.task("in_pod").state == "queued"
     for run in (held, behind):
         markers.each_ran_once(run)
+
+
+@pytest.mark.long
+def test_a_worker_set_serves_its_queue_all_through_a_release(draft, airflow, markers, cluster):
+    for name in ("worker1", "worker2"):
+        draft.worker(name, airflow_worker_state="drained")
+    draft.set(airflow_kubernetes_workers={"only": {"queues": ["default"], "concurrency": 2}})
+    draft.deploy().succeeds()
+    draft.set(airflow_env={"ANOTHER": "runtime", "AWKWARD": "plain"})
+    runs = []
+    with ThreadPoolExecutor() as pool:
+        release = pool.submit(draft.deploy)
+        while not release.done():
+            runs.append(airflow.run("stream", count=1))
+        release.result().succeeds()
+    runs.append(airflow.run("stream", count=1))
+    assert len({task.hostname for run in runs for task in run.tasks()}) == 2
+    theirs = ", ".join(f"'{run.id}'" for run in runs)
+    longest = f"SELECT extract(epoch FROM max(start_date - queued_dttm)) FROM task_instance WHERE run_id IN ({theirs})"
+    assert float(data.sql(longest)) < 20

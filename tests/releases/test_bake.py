@@ -93,7 +93,7 @@ def test_packages_come_from_every_source_and_a_dag_release_moves_none(draft, ind
     hosts.host("control1").check_output(
         "docker rmi $(docker images --format '{{.Repository}}:{{.Tag}}' | grep -E ':(airflow|packages|runtime)-')"
     )
-    draft.change_code()
+    draft.change_runtime()
     draft.deploy().succeeds()
     assert in_image("cat /opt/airflow/installed.txt") == installed
 
@@ -123,7 +123,7 @@ def test_a_kept_lock_gives_the_same_packages_and_no_compiler_stays(draft, index)
 
 def test_an_image_baked_without_a_cluster_is_promoted_by_digest(draft, secrets, airflow, markers, tmp_path):
     engine = docker.from_env(timeout=300)
-    version = draft.change_code()
+    version = draft.change_runtime()
     with hosts.registry_on_loopback() as registry:
         settings = {
             "airflow_dags_dir": str(draft.dags),
@@ -137,6 +137,8 @@ def test_an_image_baked_without_a_cluster_is_promoted_by_digest(draft, secrets, 
         bake = ("-i", "localhost,", "-c", "local", "playbooks/bake.yml", "-e", f"@{tmp_path}/bake.json")
         (digest,) = re.findall(r"/promoted@(sha256:\w{64})", hosts.ansible_playbook(*bake).succeeds().output)
         assert digest in hosts.ansible_playbook(*bake).succeeds().output
+        later = draft.change_code()
+        (with_later_dags,) = re.findall(r"/promoted@(sha256:\w{64})", hosts.ansible_playbook(*bake).succeeds().output)
         (draft.dags / "typo.py").write_text("from airflow.sdk import DAG\nimport pandaz\n")
         assert "sha256:" not in hosts.ansible_playbook(*bake).fails("dags/typo.py:2").output
 
@@ -145,3 +147,11 @@ def test_an_image_baked_without_a_cluster_is_promoted_by_digest(draft, secrets, 
     markers.each_ran_once(run := airflow.trigger("held"))
     assert {marker["version"] for marker in markers.of(run)} == {version}
     assert draft.status().succeeds().output.count(digest[7:19]) == 6
+
+    running = hosts.running("control1", "worker1", "worker2")
+    draft.set(airflow_image=f"{hosts.CONTROL_ADDRESS}:5000/promoted@{with_later_dags}")
+    draft.deploy().succeeds()
+    markers.each_ran_once(run := airflow.trigger("held"))
+    assert {marker["version"] for marker in markers.of(run)} == {later}
+    assert draft.deploy().succeeds().changed == set()
+    assert hosts.running("control1", "worker1", "worker2") == running

@@ -41,10 +41,11 @@ def test_the_gate_names_file_line_and_fix(team, untouched, airflow):
     )
     check()
 
+    team.change_runtime()
     outcome = team.deploy(airflow_skip_checks=True).succeeds()
     assert "pandaz" in outcome.text
     assert "ran a task" not in outcome.text
-    assert "not proved" in team.status().succeeds().text
+    team.status().fails("not proved", "typo.py does not import")
 
 
 def test_a_pod_task_needs_a_cluster(team, untouched):
@@ -58,8 +59,9 @@ def test_a_pod_task_needs_a_cluster(team, untouched):
 def test_a_stale_checkout_cannot_revert_the_cluster(team, untouched, tmp_path):
     stale = Team(shutil.copytree(team.folder, tmp_path / "stale"))
     team.change_code()
-    team.deploy().succeeds()
+    team.release_dags().succeeds()
     check = untouched()
+    stale.play("playbooks/dags.yml").fails("an ancestor of the deployed commit")
     stale.play("site.yml").fails("an ancestor of the deployed commit", team.git("rev-parse", "--short=12", "HEAD"))
     check()
     stale.play("site.yml", airflow_force=True).succeeds()
@@ -129,6 +131,6 @@ dag = DAG("two_faced")
 def test_a_release_whose_dag_does_not_load_is_undone(team, airflow):
     before = hosts.kept("record")["current"], hosts.kept("roster")
     (team.dags / "two_faced.py").write_text(PASSES_ONLY_THE_GATE)
-    team.deploy().fails("has not loaded two_faced", "not here", "the previous one is back")
+    team.deploy().fails("dags/two_faced.py:4", "not here", "the previous one is back")
     assert (hosts.kept("record")["current"], hosts.kept("roster")) == before
     airflow.run("hybrid_routing")

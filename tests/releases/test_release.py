@@ -52,7 +52,7 @@ def test_two_releases_pass_a_five_minute_task(team, airflow, markers, fill):
     markers.wait(long, 2)
     first = hosts.kept("record")["current"]["image"]
     for _ in range(2):
-        version = team.change_code()
+        version = team.change_runtime()
         team.deploy().succeeds()
         assert {task.state for task in long.tasks()} == {"running"}
         assert versions_everywhere(airflow, markers, fill) == {version}
@@ -68,6 +68,7 @@ def test_two_releases_pass_a_five_minute_task(team, airflow, markers, fill):
 
 def test_adding_and_removing_a_task_fails_no_run(draft, airflow, markers, cluster):
     (draft.dags / "chain.py").write_text(CHAIN.format(["kept", "dropped"]))
+    draft.change_runtime()
     with cluster.recording() as pods:
         draft.deploy().succeeds()
     # The proof must find room beside any work.
@@ -86,7 +87,7 @@ def test_adding_and_removing_a_task_fails_no_run(draft, airflow, markers, cluste
 def test_old_images_are_pruned_but_for_a_rollback(repository, secrets, ca_file):
     # The tests above have made these releases, unless this one runs alone.
     for _ in range(6 - len(repository.images)):
-        repository.change_code()
+        repository.change_runtime()
         repository.deploy().succeeds()
     images = repository.images[-6:]
 
@@ -103,7 +104,7 @@ def test_old_images_are_pruned_but_for_a_rollback(repository, secrets, ca_file):
         ] * 2
     hosts.host("worker1").check_output("docker rmi %s", images[-2])
     repository.play("playbooks/rollback.yml").succeeds()
-    repository.change_code()
+    repository.change_runtime()
 
 
 def test_a_release_waits_for_a_running_task_that_it_removes(team, airflow, markers, untouched):
@@ -128,7 +129,7 @@ def test_rollback_returns_and_stays(team, airflow, markers, fill, untouched):
     first, version = hosts.kept("record")["current"], team.version()
     old = airflow.trigger("held")
     markers.wait(old, 2)
-    team.change_code()
+    team.change_runtime()
     team.set(airflow_env={"REGRETTED": "1"})
     team.deploy().succeeds()
 
@@ -143,15 +144,13 @@ def test_rollback_returns_and_stays(team, airflow, markers, fill, untouched):
     team.deploy().fails("was rolled back", "airflow_force")
     check()
     team.deploy("--check", airflow_force=True).succeeds()
-    team.change_code()
+    team.change_runtime()
 
 
 def test_a_failed_proof_puts_the_previous_release_back(team, airflow, markers, fill):
     before = hosts.kept("record")["current"], hosts.kept("roster")
     stream = airflow.trigger("stream", count=60)
-    (team.folder / "plugins").mkdir(exist_ok=True)
     (team.folder / "plugins/broken.py").write_text(BREAKS_EVERY_TASK)
-    team.set(airflow_plugins_dir="../plugins")
     team.deploy().fails("worker1: the proof task failed", "the plugin gives up", "a pod:", "the previous one is back")
 
     assert (hosts.kept("record")["current"], hosts.kept("roster")) == before
@@ -168,7 +167,7 @@ def test_a_release_waits_for_tasks_on_the_local_executor(draft, airflow, markers
     assert "control1" in {marker["host"] for marker in markers.wait(run, 2)}
 
     check = untouched()
-    draft.change_code()
+    draft.change_runtime()
     outcome = draft.deploy(airflow_release_wait=5).fails('Task "on_worker" of the DAG "held"')
     assert "in_pod" not in outcome.text
     check()

@@ -123,7 +123,8 @@ def test_workers_in_the_cluster_serve_their_queue_and_outlast_a_release(draft, a
 
     wide, at_once = fill(6)
     assert set(on_hosts(at_once)) == first | {"worker1", "worker2"}
-    version = draft.change_code()
+    version = draft.version()
+    draft.change_runtime()
     draft.deploy().succeeds()
     assert first <= set(cluster.pods("airflow-tasks-system"))
     assert {marker["version"] for marker in markers.wait(wide, 9)[7:]} == {version}

@@ -16,7 +16,7 @@ def only_worker1_works(markers, fill, version):
 def test_a_worker_that_was_off_takes_nothing_until_it_is_converged(team, markers, fill):
     hosts.machine("worker2").stop(timeout=120)
     try:
-        version = team.change_code()
+        version = team.change_runtime()
         team.deploy().fails("worker2 could not be reached", "worker1: ran a task on worker1")
         team.status().fails("worker2: worker is unreachable")
         team.worker("worker2", airflow_worker_state="drained")
@@ -38,7 +38,7 @@ def test_a_worker_that_was_off_takes_nothing_until_it_is_converged(team, markers
 
 
 def test_a_worker_left_out_by_limit_takes_nothing(team, markers, fill):
-    version = team.change_code()
+    version = team.change_runtime()
     # Without the control host there is no new release, so nobody can miss one.
     outcome = team.deploy("--limit", "worker1").succeeds()
     assert "control1 is left out by --limit" in outcome.text
@@ -55,7 +55,7 @@ def test_a_worker_that_the_broker_refuses_still_leaves_after_its_tasks(team, air
     team.set(airflow_broker_password=uuid.uuid4().hex)
     team.deploy().succeeds()
     markers.each_ran_once(run)
-    eventually(lambda: all(len(on) == 1 for on in hosts.running("worker1", "worker2").values()), "old workers to leave")
+    eventually(lambda: all(len(on) == 2 for on in hosts.running("worker1", "worker2").values()), "old workers to leave")
 
 
 def test_a_run_restarts_what_is_down_and_its_proof_names_a_broken_worker(team):
@@ -71,3 +71,15 @@ def test_a_run_restarts_what_is_down_and_its_proof_names_a_broken_worker(team):
         hosts.host("worker2").check_output(f"chmod 0700 {spool}")
     assert "worker1: the proof" not in outcome.text
     team.status().succeeds()
+
+
+def test_a_worker_that_missed_only_dags_runs_the_new_ones(team, markers, fill):
+    hosts.machine("worker2").stop(timeout=120)
+    try:
+        version = team.change_code()
+        team.release_dags().succeeds()
+    finally:
+        hosts.machine("worker2").start()
+    wide, at_once = fill(4)
+    assert {(marker["host"], marker["version"]) for marker in at_once} == {("worker1", version), ("worker2", version)}
+    markers.each_ran_once(wide)

@@ -30,6 +30,9 @@ class Team:
         for source in ("tests/dags/held.py", "examples/dags/hybrid_routing.py"):
             shutil.copy(CHECKOUT / source, team.dags)
         team.git("init", "--quiet")
+        (folder / "plugins").mkdir()
+        (folder / "plugins/stamp.txt").write_text("first")
+        team.set(airflow_plugins_dir="../plugins")
         team.set(airflow_dags_dir="../dags", airflow_worker_concurrency=2, lab_dir=str(LOCAL))
         return team
 
@@ -74,23 +77,43 @@ class Team:
         (self.dags / "helpers/version.py").write_text(f'VERSION = "{version}"\n')
         return version
 
+    def change_runtime(self):
+        """A change that needs a new image. Returns the version of the code, which is new too."""
+        (self.folder / "plugins/stamp.txt").write_text(version := self.change_code())
+        return version
+
     def version(self):
         return (self.dags / "helpers/version.py").read_text().split('"')[1]
 
     def reset(self):
-        """Take back every edit but those of change_code."""
+        """Take back every edit but those of change_code and change_runtime."""
         self.git("add", "--all")
-        self.git("restore", "--source=start", "--staged", "--worktree", ".", ":!dags/helpers/version.py")
+        self.git(
+            "restore",
+            "--source=start",
+            "--staged",
+            "--worktree",
+            ".",
+            ":!dags/helpers/version.py",
+            ":!plugins/stamp.txt",
+        )
 
     def _state(self):
+        """That of the runtime, and that of the DAGs."""
         self.git("add", "--all")
+        entries = dict(reversed(line.split("\t")) for line in self.git("ls-tree", self.git("write-tree")).splitlines())
         record = hosts.kept("record")
-        running = (record["current"] or {}).get("id"), bool(record["proved"]), record["workers"], record["reached_by"]
-        return self.git("write-tree"), running, hosts.kept("roster")
+        current, dags = record["current"] or {}, entries.pop("dags", None)
+        running = [current.get("image"), current.get("shared"), bool(record["proved"]), record["workers"]]
+        return (entries, running, record["reached_by"], hosts.kept("roster")), (dags, current.get("dags"))
 
     def converge(self):
-        if not self._converged or self._state() not in self._converged:
+        state = self._converged and self._state()
+        if not any(runtime == state[0] for runtime, _ in self._converged):
             self.deploy().succeeds()
+        elif state not in self._converged:
+            self.release_dags().succeeds()
+            self._converged.append(self._state())
 
     def deploy_aloud(self):
         """For the tests that look for secrets in all that a run can print."""
@@ -109,6 +132,10 @@ class Team:
         if outcome.code == 0 and not arguments and not variables:
             self._converged.append(self._state())
         return outcome
+
+    def release_dags(self, *arguments, **variables):
+        self.commit()
+        return self.play("playbooks/dags.yml", *arguments, **variables)
 
     def status(self):
         return self.play("playbooks/status.yml")

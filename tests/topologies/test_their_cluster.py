@@ -102,7 +102,7 @@ def move_to_a_registry_with_a_credential_helper(airflow, team, theirs):
 
     issue(theirs, "second")
     give_the_node_an_identity(theirs, "second")
-    team.change_code()
+    team.change_runtime()
     team.deploy().succeeds()
     assert hosts.kept("record")["current"]["image"].startswith(REGISTRY)
     airflow.run("hybrid_routing")

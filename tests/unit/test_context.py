@@ -26,7 +26,8 @@ def test_each_input_moves_only_its_own_stage_and_those_above(gather, tmp_path):
     assert moved(before, gather(airflow_image_refresh="today")) == ["airflow", "packages", "runtime", "release"]
     assert moved(before, gather(airflow_env={"A": "b"}, airflow_package_proxy="http://proxy.example.com")) == []
     (tmp_path / "dag.py").write_text("two")
-    assert moved(before, gather()) == ["release"]
+    assert moved(before, after := gather()) == ["release"]
+    assert (after.runtime, after.dags != before.dags) == (before.runtime, True)
 
 
 def test_times_and_umask_move_nothing(gather, tmp_path):
@@ -53,8 +54,8 @@ def test_a_working_folders_litter_and_secrets_stay_out(gather, tmp_path):
     (tmp_path / "loop").symlink_to(".")
     (tmp_path / "alias.py").symlink_to("dag.py")
     (tmp_path / "innocent.txt").symlink_to(".env")
-    baked = gather().stages["release"].keys() - {context.RELEASE}
-    assert baked == {f"code/dags/{name}" for name in [*wanted, "dag.py", "alias.py"]}
+    baked = gather().stages["release"].keys() - {context.RELEASE, f"{context.BAKED}.json"}
+    assert baked == {f"{context.BAKED}/{name}" for name in [*wanted, "dag.py", "alias.py"]}
 
 
 def test_a_broken_link_is_named(gather, tmp_path):

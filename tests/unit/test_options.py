@@ -62,7 +62,7 @@ def info():
 IN_THE_IMAGE = """
 import json, pathlib, sys
 from airflow_hybrid.admin import options
-options.DAGS = pathlib.Path("dags").absolute()
+options.CODE = pathlib.Path.cwd()
 print(json.dumps([options.problems(config) for config in json.load(sys.stdin)]))
 """
 ONLY_THE_IMAGE_KNOWS = [

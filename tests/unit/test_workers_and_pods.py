@@ -38,7 +38,7 @@ def test_a_worker_has_its_own_image_and_environment_and_no_other_does():
         "worker1": ("registry/airflow@sha256:a", "plain", "INFO"),
         "worker2": (f"registry/airflow@{DIGEST}", "gpu-secret", "DEBUG"),
     }
-    assert read(steps["control"]["dag-processor"])["queue_images"] == {"gpu": "ml"}
+    assert read(steps["control"]["dag-processor"])["queues"]["gpu"]["image"] == "ml"
     assert "gpu-secret" not in json.dumps(report.public(paper.plan, asked["cluster"]))
 
 
@@ -81,7 +81,7 @@ def test_a_set_of_the_inventory_is_placed_as_one_of_the_chart():
             "nvidia.com/gpu": "1",
             "memory": "16Gi",
         }
-    assert chart.settings("dag-processor")["queue_images"] == {"gpu": "ml"}
+    assert chart.settings("dag-processor")["queues"]["gpu"]["image"] == "ml"
     render(values | IMAGE).fails("Put the digest that `make image` printed in image.extras")
 
 

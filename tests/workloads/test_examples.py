@@ -61,11 +61,9 @@ def examples(airflow, tmp_path_factory):
     for name, folder in FOLDERS.items():
         shutil.copytree(AIRFLOW / folder, team.dags / name, ignore=shutil.ignore_patterns("__pycache__", "plugins"))
     (team.dags / ".airflowignore").write_text(IGNORED)
-    (team.folder / "plugins").mkdir()
     (team.folder / "plugins/examples.py").write_text(PLUGINS)
     (team.folder / "policies.py").write_text(POLICY)
     team.set(
-        airflow_plugins_dir="../plugins",
         airflow_local_settings_file="../policies.py",
         airflow_worker_concurrency=4,
         # Each DAG runs once, when the test says, and no virtualenv asks a package index.

@@ -5,6 +5,7 @@ Every pod is made of these. Each takes one description:
   files, keys          what goes in that Secret, and the keys to mount beside it
   image, args, account, resources
   pod                  the user's additions, as `pod` in values.yaml
+  keeper               whether it runs tasks side by side, so that a sidecar must keep their DAG files
   claims               for each volume of a service, the last part of its claim's name
 */}}
 
@@ -38,8 +39,26 @@ securityContext:
   fsGroup: 50000
   fsGroupChangePolicy: OnRootMismatch
   seccompProfile: {type: RuntimeDefault}
-{{- with pick .pod "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" "runtimeClassName" "initContainers" "hostAliases" "dnsConfig" }}
+{{- with pick .pod "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" "runtimeClassName" "hostAliases" "dnsConfig" }}
 {{ toYaml . }}
+{{- end }}
+{{- if or .keeper .pod.initContainers }}
+initContainers:
+  {{- with .pod.initContainers }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+  {{- if .keeper }}
+  - name: dags
+    image: {{ .image | quote }}
+    restartPolicy: Always
+    # An image from before DAG versions has no such program, and needs none.
+    command: [catatonit, --, sh, -c, "exec $(command -v airflow-hybrid-dags || echo sleep infinity)"]
+    resources: {requests: {cpu: 1m, memory: 32Mi}, limits: {memory: 512Mi}}
+    securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
+    volumeMounts:
+      - {name: airflow-settings, mountPath: /etc/airflow-hybrid, readOnly: true}
+      - {name: airflow-dags, mountPath: /tmp/airflow-dags}
+  {{- end }}
 {{- end }}
 volumes:
   - name: airflow-settings
@@ -47,6 +66,9 @@ volumes:
       defaultMode: 0440
       sources:
         - secret: {name: {{ $release }}-{{ .secret | default .name }}}
+        {{- if has .name (list "dag-processor" "promote") }}
+        - secret: {name: {{ $release }}-dags}
+        {{- end }}
         {{- range $file := .keys }}
         {{- $source := include "hybrid.key" (list $.root $file) | fromJson }}
         {{- if eq $file "server.pem" }}
@@ -60,6 +82,9 @@ volumes:
         {{- end }}
         {{- end }}
   - {name: airflow-tmp, emptyDir: {}}
+  {{- if .keeper }}
+  - {name: airflow-dags, emptyDir: {}}
+  {{- end }}
   {{- range .claims }}
   - {name: {{ . }}, persistentVolumeClaim: {claimName: {{ $release }}-{{ . }}}}
   {{- else }}
@@ -91,6 +116,9 @@ securityContext:
 volumeMounts:
   - {name: airflow-settings, mountPath: /etc/airflow-hybrid, readOnly: true}
   - {name: airflow-tmp, mountPath: /tmp}
+  {{- if .keeper }}
+  - {name: airflow-dags, mountPath: /tmp/airflow-dags, readOnly: true}
+  {{- end }}
   {{- if not .claims }}
   - {name: airflow-home, mountPath: /home/airflow}
   - {name: airflow-spool, mountPath: /var/spool/airflow}
@@ -116,7 +144,13 @@ startupProbe:
   # It waits here for the database and its migration.
   failureThreshold: 30000
 readinessProbe:
+  {{- if .generation }}
+  # The pods before it stay until the roster has given it the work.
+  exec:
+    command: [grep, --quiet, '"problem": "".*"mode": "serving"', /run/airflow/status.json]
+  {{- else }}
   exec: *well
+  {{- end }}
   periodSeconds: 10
   timeoutSeconds: 10
 {{- /* The image itself ends a frozen scheduler, and knows when that would end tasks. */}}

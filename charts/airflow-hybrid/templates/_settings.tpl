@@ -80,8 +80,8 @@ Takes `root`, the `parts` that it needs, and its `own` settings. docs/architectu
 {{- if has "database" .parts }}
 {{- $keys = concat $keys (list "database" "fernet" "jwt" "session") }}
 {{- $settings = mergeOverwrite $settings (deepCopy (dict "config" $v.controlConfig "env" $v.controlEnv "awaits_setup" true)) }}
-{{- with $v.image.extras }}
-{{- $_ := set $settings "extra_images" . }}
+{{- if and $v.image.extras (not (has "another-image" .parts)) }}
+{{- $_ := set $settings "extra_images" $v.image.extras }}
 {{- end }}
 {{- $_ := set $settings "database" (merge (pick $v.database "name" "user") $database) }}
 {{- if not $v.database.host }}

@@ -22,6 +22,8 @@
     "image.repository must be like registry.example.com/team/airflow, with no tag. `make image` pushes there.")
   (list (and (regexMatch "^sha256:[0-9a-f]{64}$" $v.image.digest) (not $v.image.tag))
     "image.digest must be the sha256:... that `make image` printed. A tag such as latest is refused, because it can move.")
+  (list (regexMatch "^(sha256:[0-9a-f]{64})?$" $v.image.dags)
+    "image.dags must be a sha256:... that `make image` printed.")
   (list (regexMatch "^(https://[a-z0-9.-]+(:[0-9]+)?(/[\\w~-][\\w.~-]*)*/?)?$" $v.url)
     "url must be like https://airflow.example.com/optional/path.")
   (list (or $v.url (not (or $v.ingress.enabled $v.route.parentRefs)))

@@ -1,20 +1,20 @@
 {{- if not .Values.hosted }}
 {{- $v := .Values }}
-{{- /* A queue has an extra image when all of its sets run that one. */}}
-{{- $images := dict }}
+{{- /* A queue has an extra image when all of its sets run that one. A set's pod may bring a Docker. */}}
+{{- $queues := dict }}
+{{- $local := empty (include "hybrid.sets" . | fromJson) }}
 {{- range $set := include "hybrid.sets" . | fromJson }}
 {{- range .queues }}
-{{- $_ := set $images . (eq (dig . $set.extraImage $images) $set.extraImage | ternary $set.extraImage "") }}
+{{- $_ := set $queues . (dict "docker" true "image" (eq (dig . "image" $set.extraImage $queues) $set.extraImage | ternary $set.extraImage "")) }}
 {{- end }}
 {{- end }}
-{{- range $queue, $image := $images }}
-{{- if not $image }}
-{{- $_ := unset $images $queue }}
-{{- end }}
-{{- end }}
-{{- $processor := dict "queue_images" $images "config" (dict "hybrid" (dict "retention_days" $v.retentionDays)) }}
+{{- $processor := dict "queues" $queues "task_env" $v.env "config" (dict "hybrid" (dict "retention_days" $v.retentionDays "skip_checks" $v.skipChecks)) }}
+apiVersion: v1
+kind: Secret
+{{ include "hybrid.metadata" (list . "dags") }}
+{{ include "hybrid.files" (dict "dags-image" $v.image.dags) }}
 {{- $components := dict
-  "api-server" (dict "values" $v.apiServer "parts" (list "database" "reporter" "log-reader" "people" "capacity"))
+  "api-server" (dict "values" $v.apiServer "parts" (list "database" "reporter" "log-reader" "log-writer" "people" "capacity"))
   "scheduler" (dict "values" $v.scheduler "parts" (list "database" "reporter" "log-writer" "celery" "kubernetes" "capacity"))
   "dag-processor" (dict "values" (merge (dict "replicas" 1) $v.dagProcessor) "parts" (list "database" "reporter" "capacity" (empty $v.retentionDays | ternary "" "log-writer")) "own" $processor)
   "triggerer" (dict "values" $v.triggerer "parts" (list "database" "reporter" "log-writer"))
@@ -26,6 +26,7 @@
   "account" (eq $name "scheduler" | ternary "scheduler" "control")
 ) }}
 {{- $_ := set (set $it "root" $) "pod" (mergeOverwrite (deepCopy $v.pod) .values.pod) }}
+{{- $_ := set $it "keeper" (and (eq $name "scheduler") $local) }}
 {{- if $api }}
 {{- $_ := set $it "keys" (append $it.keys "server.pem") }}
 {{- end }}
@@ -46,8 +47,7 @@ spec:
   template:
     {{- include "hybrid.pod" $it | nindent 4 }}
       {{- /* A scheduler that runs tasks itself takes no more when it is replaced, and finishes them. */}}
-      {{- $local := and (eq $name "scheduler") (empty (include "hybrid.sets" $ | fromJson)) }}
-      terminationGracePeriodSeconds: {{ ternary $v.timeouts.longestTask 60 $local | int }}
+      terminationGracePeriodSeconds: {{ ternary $v.timeouts.longestTask 60 $it.keeper | int }}
       containers:
         - {{- include "hybrid.container" $it | nindent 10 }}
           {{- if $api }}

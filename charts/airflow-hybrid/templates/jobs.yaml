@@ -47,6 +47,15 @@
 {{- $prove := include "hybrid.settings" (dict "root" . "parts" (list "database" "log-reader" "celery" "kubernetes") "own" $own) | fromJson }}
 {{- $_ := set $prove "account" "scheduler" }}
 
+{{- $jobs := dict "keys" $keys "setup" $setup "prove" $prove }}
+{{- with $v.image.dags }}
+{{- $own = dict "arguments" (dict "running" $v.image.digest "pools" (keys $v.pools | sortAlpha) "seconds" $v.timeouts.releaseWait) }}
+{{- $promote := include "hybrid.settings" (dict "root" $ "parts" (list "database" "another-image") "own" $own) | fromJson }}
+{{- $env := append ($v.pod.env | default list) (dict "name" "DIGEST" "value" .) }}
+{{- $_ := merge $promote (dict "account" "control" "image" (printf "%s@%s" $v.image.repository .) "pod" (set (deepCopy $v.pod) "env" $env)) }}
+{{- $_ := set $jobs "promote" $promote }}
+{{- end }}
+
 {{- /* After a migration, the setup Job waits for the pods of the earlier Airflow to go. */}}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -63,9 +72,9 @@ subjects:
   - {kind: ServiceAccount, name: {{ .Release.Name }}-control, namespace: {{ .Release.Namespace | quote }}}
 
 {{- /* Plain objects, so that --wait and GitOps tools need no hooks. A pod cannot change, so each is named by its spec. */}}
-{{- range $command, $it := dict "keys" $keys "setup" $setup "prove" $prove }}
+{{- range $command, $it := $jobs }}
 {{- $_ := merge $it (dict "name" $command "secret" (print $command "-job") "args" (list "admin" $command) "image" (include "hybrid.image" $)) }}
-{{- $_ := set (set (set $it "root" $) "pod" $v.pod) "resources" (dict "requests" (dict "cpu" "10m" "memory" "384Mi")) }}
+{{- $_ := set (set (set $it "root" $) "pod" ($it.pod | default $v.pod)) "resources" (dict "requests" (dict "cpu" "10m" "memory" "384Mi")) }}
 {{- $name := printf "%s-%s" $command (print (include "hybrid.pod" $it) (include "hybrid.container" $it) | sha256sum | trunc 8) }}
 ---
 {{ include "hybrid.secret" $it }}

@@ -12,9 +12,12 @@
 
 {{- range $set, $it := $sets }}
 {{- $name := printf "worker-%s" $set }}
-{{- $_ := set (merge $it (dict "name" $name "args" (list "worker") "account" "worker")) "root" $ }}
+{{- $_ := set (merge $it (dict "name" $name "args" (list "worker") "account" "worker" "keeper" true)) "root" $ }}
 {{- /* An autoscaler that drains a node does not wait for long tasks. */}}
 {{- $_ := merge .pod (dict "annotations" (dict "cluster-autoscaler.kubernetes.io/safe-to-evict" "false" "karpenter.sh/do-not-disrupt" "true")) }}
+{{- with .generation }}
+{{- $_ := merge $it.pod (dict "labels" (dict "airflow-hybrid/generation" .)) }}
+{{- end }}
 ---
 {{ include "hybrid.secret" $it }}
 ---

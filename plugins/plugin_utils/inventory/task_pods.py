@@ -116,8 +116,9 @@ def in_settings(shared: Json, namespace: str, secret: str) -> Json:
     }
 
 
-def level(shared: Json) -> str:
-    return str(shared["control_config"].get("hybrid", {}).get("kubernetes_pod_security", LEVELS[0]))
+def level(shared: Json, *, lent: bool = False) -> str:
+    """That of a `lent` namespace is not known, unless the inventory says it."""
+    return str(shared["control_config"].get("hybrid", {}).get("kubernetes_pod_security", LEVELS[-1 if lent else 0]))
 
 
 def level_to_check(cluster: Json) -> str:

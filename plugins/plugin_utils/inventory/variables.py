@@ -162,6 +162,15 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "uninstall_data": Variable(p.boolean, False, "For `uninstall.yml`: also delete the database, logs, backups, secrets and namespaces."),
         "plan_file": Variable(p.text, None, "Where `plan.yml` also writes the plan, as JSON without secrets."),
     },
+    "Before production": {
+        "tests_dir": Variable(p.text, None, "The team's pytest folder, for `gate.yml`. By default `tests` beside the DAG folder, if it is there.", path="any"),
+        "dev_state": Variable(p.one_of("started", "stopped", "absent"), "started", "For `dev.yml`. `stopped` keeps the history, and `absent` deletes it."),
+        "dev_port": Variable(p.number(1, 65535), 8080, "The port of `dev.yml`, on 127.0.0.1."),
+        "dev_env": Variable(p.environment, {}, "Environment for `dev.yml` alone."),
+        "dev_connections": Variable(objects.connections, {}, "Connections for `dev.yml` alone."),
+        "dev_variables": Variable(objects.variables, {}, "Variables for `dev.yml` alone."),
+        "dev_secrets": Variable(p.boolean, False, "Give `dev.yml` production's Connections, Variables, environment and options too."),
+    },
 }  # fmt: skip
 
 VARIABLES = {f"airflow_{name}": variable for section in SECTIONS.values() for name, variable in section.items()}

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..contract import Json
+from ..contract import Json, dag_versions
 from ..fingerprint import fingerprint
 from ..refusal import refuse
-from . import wishes
+from . import git, wishes
 from .wishes import Wish
 
 IMAGES = Path(__file__).resolve().parents[3] / "images"
@@ -22,6 +22,7 @@ NEWEST = "3.4.1"
 SERVICES_TAG = "services-f2841525f3a7"
 MOST_BYTES = 1 << 30
 RELEASE = "code/release.json"
+BAKED = "code/baked/dags"
 FINDINGS = "code/extra-providers.json"
 LEFT_OUT = re.compile(
     r"\.(git|hg|svn|venv|tox|idea|vscode|terraform|lab|DS_Store|envrc|\w+_cache|ipynb_checkpoints)"
@@ -37,6 +38,9 @@ class Context:
     tags: dict[str, str]
     # For the shared image's packages, and then for an extra image's own.
     wishes: tuple[Wish, ...] = ()
+    # The ids of all but the DAGs, and of the DAGs.
+    runtime: str = ""
+    dags: str = ""
 
     def naming(self, extra_images: dict[str, str], findings: list[str]) -> "Context":
         """With the extra images' digests and faults. Those follow from the same inputs, so the tag stays."""
@@ -49,7 +53,7 @@ class Context:
         files = {name: content for stage in self.stages.values() for name, content in stage.items()}
         folders = {str(parent) for name in files for parent in Path(name).parents} - {"."}
         with tarfile.open(archive, "w:gz", compresslevel=1) as tar:
-            for name in sorted(folders | {"code", "code/dags", "code/plugins", "user", "extra"}):
+            for name in sorted(folders | {"code", "code/baked", BAKED, "code/plugins", "user", "extra"}):
                 entry = tarfile.TarInfo(name)
                 entry.type, entry.mode = tarfile.DIRTYPE, 0o755
                 tar.addfile(entry)
@@ -68,7 +72,7 @@ def gather(cluster: Json, folder: str = ".") -> tuple[Context, dict[str, Context
         "packages": _tree(IMAGES / "packages", "program/packages") | {"program/add-packages": IMAGES / "add-packages"},
         "runtime": _tree(IMAGES / "runtime", "runtime"),
     }
-    code = _tree(cluster["dags_dir"], "code/dags") | _tree(cluster["plugins_dir"], "code/plugins")
+    code = _tree(cluster["plugins_dir"], "code/plugins")
     if cluster["local_settings_file"]:
         code["code/config/airflow_local_settings.py"] = Path(cluster["local_settings_file"])
     tags, inputs = {}, fingerprint(cluster["base_image"], cluster["image_refresh"])
@@ -77,8 +81,15 @@ def gather(cluster: Json, folder: str = ".") -> tuple[Context, dict[str, Context
         tags[stage] = f"{stage}-{inputs}-ARCHITECTURE"
     stages["packages"] |= shared.files
     named = bool(cluster["version"] or cluster["lock_file"])
-    release = fingerprint(inputs, _contents(code), {name: wish.id for name, wish in more.items()}, named)
-    code[RELEASE] = _json({"id": release, "version_named": named, "extra_images": dict.fromkeys(more)})
+    runtime = fingerprint(inputs, _contents(code), {name: wish.id for name, wish in more.items()}, named)
+    code[RELEASE] = _json({"id": runtime, "version_named": named, "extra_images": dict.fromkeys(more)})
+    dags = dag_files(cluster)
+    version_id = dag_versions.identify(listed := dag_versions.manifest(dags))
+    code |= {f"{BAKED}/{name}": file for name, file in dags.items()}
+    code[f"{BAKED}.json"] = _json(
+        {"id": version_id, "files": listed, "by": git.operator(), "commit": git.of_dags(cluster)}
+    )
+    release = fingerprint(runtime, version_id)
 
     extras = {}
     for name, wish in more.items():
@@ -86,7 +97,12 @@ def gather(cluster: Json, folder: str = ".") -> tuple[Context, dict[str, Context
         ids = {"extra": own, "release": fingerprint(release, own)}
         own_tags = {stage: f"{stage}-{it}-ARCHITECTURE" for stage, it in ids.items()}
         extras[name] = Context(stages | {"extra": wish.files, "release": code}, tags | own_tags, (shared, wish))
-    return Context(stages | {"release": code}, tags | {"release": f"release-{release}-ARCHITECTURE"}, (shared,)), extras
+    tags["release"] = f"release-{release}-ARCHITECTURE"
+    return Context(stages | {"release": code}, tags, (shared,), runtime, version_id), extras
+
+
+def dag_files(cluster: Json) -> dict[str, Path]:
+    return {name: file for name, file in _tree(cluster["dags_dir"], ".").items() if isinstance(file, Path)}
 
 
 def _json(content: Json) -> bytes:
@@ -98,6 +114,18 @@ def services(refresh: str = "") -> Context:
     files = _tree(IMAGES / "services", ".") | {"dpkg.cfg": IMAGES / "dpkg.cfg"}
     tag = "-".join([SERVICES_TAG, *[fingerprint(refresh)] * bool(refresh)])
     return Context({"services": files}, {"services": tag})
+
+
+def team_tests(folder: str) -> Context:
+    """The team's tests and pytest, on top of its image."""
+    files = _tree(IMAGES / "team-tests", ".") | {"with-index": IMAGES / "with-index"} | _tree(folder, "user")
+    return Context({"tests": files}, {"tests": f"tests-{fingerprint(folder)}"})
+
+
+def roles_id() -> str:
+    """It changes with anything that the roles would put on a host."""
+    folders = (IMAGES.parent / name for name in ("roles", "plugins/modules", "plugins/module_utils"))
+    return fingerprint(*(_contents(_tree(folder, ".")) for folder in folders))
 
 
 def servers_conf() -> dict[str, str]:

@@ -123,8 +123,8 @@ class Kubernetes:
             *(namespace, "upgrade", HELM_RELEASE, str(CHART), "--install"),
             *["--create-namespace"] * values["tasks"]["createNamespace"],
             f"--labels=airflow-hybrid/cluster-id={values['hosted']['cluster']['id']}",
-            # The API server validates strictly itself, and only workers take time to be ready.
-            *("--disable-openapi-validation", *["--wait"] * bool(values["hosted"]["workers"])),
+            # The API server validates strictly itself.
+            "--disable-openapi-validation",
             *("--timeout=10m", "--history-max=5", f"--labels={self._label(values)}", "--values=-"),
             stdin=json.dumps(values | {"podOperator": operator}, ensure_ascii=False),
         )
@@ -141,6 +141,24 @@ class Kubernetes:
                 if time.monotonic() > deadline:
                     raise PlanError(f"Kubernetes has put no token in {namespace}'s Secret {HELM_RELEASE}-{account}.")
                 time.sleep(0.5)
+
+    def await_workers(self, namespace: str, sets: Json, *, serving: bool) -> None:
+        """Until one new pod of each set has started or, with `serving`, until all of them take work."""
+        deadline = time.monotonic() + 600
+        for name, wanted in sets.items():
+            selector = f"app.kubernetes.io/component=worker-{name},airflow-hybrid/generation={wanted['generation']}"
+            while True:
+                pods = (self._get("namespaced_pod", namespace, verb="list", label_selector=selector) or {})["items"]
+                staying = [pod["status"] for pod in pods if not pod["metadata"]["deletion_timestamp"]]
+                states = [
+                    it for status in staying for it in status["container_statuses"] or () if it["name"] == "worker"
+                ]
+                needed = wanted["replicas"] if serving else min(1, wanted["replicas"])
+                if sum(bool(it["ready" if serving else "started"]) for it in states) >= needed:
+                    break
+                if time.monotonic() > deadline:
+                    raise PlanError(f"The worker set {name} is not up after 10 minutes. See its pods in {namespace}.")
+                time.sleep(1)
 
     def uninstall(self, namespaces: Json, owner: Json, data: bool) -> bool:
         """Returns whether anything was removed. The namespaces may hold users' own objects, so they are data."""

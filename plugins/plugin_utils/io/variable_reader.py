@@ -1,5 +1,6 @@
 """Renders one host's variables into built-in types, in which what had no quotes is Typed."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -9,7 +10,7 @@ from typing import Any
 from ansible._internal._datatag._tags import Origin, VaultedValue
 from ansible._internal._templating._access import NotifiableAccessContextBase
 from ansible.errors import AnsibleValueOmittedError
-from ansible.parsing.vault import EncryptedString, VaultHelper
+from ansible.parsing.vault import EncryptedString, VaultHelper, is_encrypted_file
 from ansible.template import is_trusted_as_template
 
 from ..contract import Json, settings
@@ -144,3 +145,25 @@ def _leaves(value: object) -> Iterator[object]:
             yield from _leaves(item)
     else:
         yield value
+
+
+def unplain_keys(value: object) -> list[str] | None:
+    """The keys whose values do not stand in the clear in their file, or None if that goes for the whole mapping."""
+    path = (origin := Origin.get_tag(value)) and origin.path
+    if not isinstance(value, Mapping) or (path and os.path.isfile(path) and _is_encrypted(path)):
+        return None
+    keys: list[str] = []
+    for key, item in value.items():
+        inner = unplain_keys(item) if isinstance(item, Mapping) else None if any(map(_is_hidden, _leaves(item))) else []
+        keys += [plain(str(key)).lower()] if inner is None else inner
+    return keys
+
+
+def _is_encrypted(path: str) -> bool:
+    with open(path, "rb") as file:
+        return bool(is_encrypted_file(file))
+
+
+def _is_hidden(value: object) -> bool:
+    is_template = isinstance(value, str) and bool(re.search(r"\{[{%]", value))
+    return isinstance(value, EncryptedString) or VaultedValue.is_tagged_on(value) or is_template

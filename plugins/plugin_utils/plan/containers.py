@@ -10,8 +10,8 @@ from ..inventory import task_pods
 from ..inventory.asked import merged, with_options
 from ..inventory.task_pods import HELM_RELEASE
 from ..release.record import PodSide, Worker
-from . import brokers
-from .topology import Plan, queue_images
+from . import brokers, credentials
+from .topology import Plan, queues
 
 CONTROL_SECRETS = ("database", "fernet", "jwt", "session")
 
@@ -28,13 +28,16 @@ def gate_container(image: str, shared: Json, plan: Plan | None, kept: Json | Non
         "executors": [*executors, settings.KUBERNETES],
         "env": shared["env"],
         "options": merged(shared["config"], shared["control_config"]),
-        "image": image,
-        "kubernetes": task_pods.in_settings(shared, "gate", "gate") | {"security": level},
+        **_for_the_gate(image, shared, level),
     }
     if plan and kept:
         return Containers(plan, image, shared, kept).with_database(content)
     nowhere = {"url": "https://airflow.invalid", "control": "https://airflow.invalid", "config": shared["config"]}
     return Container(image=image, files={"settings.json": _dump(nowhere | content)})
+
+
+def _for_the_gate(image: str, shared: Json, level: str) -> Json:
+    return {"image": image, "kubernetes": task_pods.in_settings(shared, "gate", "gate") | {"security": level}}
 
 
 def _dump(content: Json) -> str:
@@ -47,6 +50,7 @@ class Containers:
     image: str
     shared: Json
     kept: Json
+    has_dag_versions: bool = False
 
     def task(self) -> Container:
         return self._container({}, "log-writer")
@@ -78,7 +82,9 @@ class Containers:
                 **{name: value for name, value in worker.items() if name in {"mounts", "devices", "docker"}},
             }
             secrets = "log-writer", "broker", "results", *self._reporter()
-            return self._container({"worker": own | more, "celery": self._celery(), **theirs}, *secrets)
+            return self._container(
+                {"worker": own | more, "celery": self._celery(), **theirs, **self._keeper()}, *secrets
+            )
 
         generation = fingerprint(container(""))[:8]
         return generation, container(generation)
@@ -103,8 +109,11 @@ class Containers:
         folders = self.shared["control_config"].get("hybrid", {}).get("control_mounts")
         mounts = {"mounts": folders} if folders else {}
         if settings.LOCAL in self.plan["executors"]:
-            scheduler |= mounts
-        processor = {"limits": per_dag, "queue_images": queue_images(self.plan)}
+            scheduler |= mounts | self._keeper()
+        processor = {"limits": per_dag, "queues": queues(self.plan), "task_env": self.shared["env"]}
+        if kubernetes := self.plan["kubernetes"]:
+            level = task_pods.level(self.shared, lent=kubernetes.get("existing", False))
+            processor["pod_side"] = _for_the_gate(self.image, self.shared, level)
         # Its retention tells the log store which logs are still needed.
         lists_logs = ["log-writer"] if self.shared["config"].get("hybrid", {}).get("retention_days") else []
         return {
@@ -115,7 +124,11 @@ class Containers:
         }
 
     def _api_server(self, content: Json) -> Container:
-        files = {}
+        # The logins with which workers and pods fetch DAG files.
+        files = {
+            "log-writer": self.kept["passwords"]["log-writer"],
+            "retired-logins": "\n".join(credentials.retired_logins(self.kept)),
+        }
         # Several of them are behind the first control host's nginx, and so speak TLS themselves.
         if self.plan["peers"]:
             gateway = {"FORWARDED_ALLOW_IPS": f"127.0.0.1,{self.plan['addresses']['control']}"}
@@ -127,6 +140,10 @@ class Containers:
         container = self.with_database(content, "log-reader", *self._reporter())
         container["files"] |= files
         return container
+
+    def _keeper(self) -> Json:
+        """Where tasks run side by side, a second container keeps their DAG files."""
+        return {"dag_keeper": True} if self.has_dag_versions else {}
 
     def _reporter(self) -> list[str]:
         """The login for reports, where there are metrics."""

@@ -94,11 +94,18 @@ def release_changes(plan: Plan, release: Release, current: Release | None) -> It
     if current and current["id"] == release["id"]:
         return
     yield f"Release {release['id']}: {release['image']}"
+    yield from dag_changes(release, current)
+    if current and (current["image"], current["shared"]) == (release["image"], release["shared"]):
+        yield f"Only the DAGs are new, so nothing restarts for them: {release['dags']}"
+        return
+    for name, worker in plan["workers"].items():
+        if name not in plan["hosts"] and worker["state"] == "present":
+            yield f"{name} misses this release, and takes no task until a run reaches it."
+
+
+def dag_changes(release: Release, current: Release | None) -> Iterator[str]:
     old, new = current["report"]["dags"] if current else {}, release["report"]["dags"]
     removed = gate.removed_tasks(current["report"], release["report"]) if current else {}
     for verb, names in (("adds", new.keys() - old.keys()), ("removes", removed.keys() - new.keys())):
         if names:
             yield f"This run {verb} the DAGs: {', '.join(sorted(names))}"
-    for name, worker in plan["workers"].items():
-        if name not in plan["hosts"] and worker["state"] == "present":
-            yield f"{name} misses this release, and takes no task until a run reaches it."

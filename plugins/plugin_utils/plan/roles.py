@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from ..contract import Json
 from ..fingerprint import fingerprint
 from ..inventory.asked import Inventory
+from ..release import record
 from . import backups, brokers, credentials
 from .topology import OWN_CERTIFICATE, Plan
+
+# With the role `host`, those that a seal covers.
+SERVICES = ("registry", "gateway", "database", "broker", "backup")
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Roles:
     """What the control host kept when the run began."""
     conf: dict[str, str]
     """What the chart's servers use too, by file name."""
+    roles_id: str = ""
 
     def of(self, host: str, facts: Json) -> Json:
         groups, plan = self.plan["hosts"][host]["groups"], self.plan
@@ -36,6 +41,14 @@ class Roles:
             roles["backup"] = {"settings": settings, "restoring": self.conf["restoring.py"]}
         elif facts["backs_up"]:
             roles["stops_backups"] = True
+        services = {name: roles[name] for name in SERVICES if name in roles}
+        if "registry" in services:
+            services["registry"] = services["registry"] | {"new_nginx": None}
+        roles["seal"] = fingerprint(self.roles_id, services, roles["host"]["docker"], roles["host"]["control"])
+        lacks = any(roles["host"][name] for name in ("folders", "first_secrets", "owner", "packages", "lacking_ca"))
+        is_sealed = facts.get("seals", {}).get("services") == roles["seal"]
+        if is_sealed and not lacks and not plan["hosts"][host]["old_brokers"]:
+            roles = {name: it for name, it in roles.items() if name not in {*SERVICES, "host", "seal"}}
         return {name: argument for name, argument in roles.items() if argument}
 
     def _host(self, host: str, facts: Json) -> Json:
@@ -52,6 +65,7 @@ class Roles:
             "ca": ca,
             "lacking_ca": [it for it in own["registry_trust"] if facts["trusts"].get(it) != ca],
             "docker": own["docker"],
+            "control": bool({"control", "peers"} & set(own["groups"])),
         }
 
     def _reach(self, host: str) -> Json:
@@ -74,8 +88,13 @@ class Roles:
         }
 
     def _image(self) -> Json:
-        cluster = self.inventory["cluster"]
+        cluster, recorded = self.inventory["cluster"], record.load(self.stored["record"])
+        current = recorded["current"]
+        # The first executor decides where a task with a queue runs.
+        same_executor = self.plan["executors"][:1] == recorded["executors"][:1]
         return {
+            "as_judged": current is not None and current["shared"] == record.shared_settings(cluster) and same_executor,
+            "source": current and current.get("source", current["image"]),
             "repository": cluster["image_repository"] or f"{self.plan['registry']}/airflow",
             "ready": cluster["image"],
             "logins": credentials.logins(self.kept, cluster, self.plan, "registry-push"),

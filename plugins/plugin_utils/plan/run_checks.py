@@ -88,6 +88,22 @@ def new_engine(inventory: Inventory, facts: dict[str, Json | None], purpose: str
         yield "The inventory changes airflow_broker_engine. That takes site.yml, for all hosts."
 
 
+def dag_release(inventory: Inventory, record: Record, owner: Json | None) -> Iterator[str]:
+    cluster, current = inventory["cluster"], record["current"]
+    yield from owners(inventory, {}, owner)
+    if not current:
+        yield "Nothing is deployed yet. Run site.yml for all hosts."
+    elif record["restoring"]:
+        yield "A restore was interrupted. Run playbooks/restore.yml again."
+    elif cluster["image"] or not cluster["dags_dir"]:
+        yield "This releases airflow_dags_dir. The DAGs of an airflow_image are released by site.yml."
+    elif "dags" not in current:
+        yield (
+            "The running release has no DAG versions: it is an earlier one, or has a dag_bundle_config_list of your "
+            "own. Run site.yml."
+        )
+
+
 def logins_to_try(plan: Plan, record: Record, cluster: Json) -> Json | None:
     """For the image's command `logins`. To run it at all, a host must pull from the team's own registry."""
     if not (plan["external"] or cluster["image"] or cluster["image_repository"]):

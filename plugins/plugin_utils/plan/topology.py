@@ -145,19 +145,24 @@ def offline(inventory: Inventory) -> Plan | None:
     return make(inventory, dict.fromkeys(inventory["hosts"], ASSUMED_FACTS), load(None))
 
 
-def serving(plan: Plan) -> dict[str, list[Worker]]:
-    """The workers of each queue. A drained one counts: its tasks wait until it is back."""
-    queues: dict[str, list[Worker]] = {}
+def queues(plan: Plan) -> Json:
+    """What all the workers of each queue have. A drained one counts: its tasks wait until it is back."""
+    serving: dict[str, list[Worker]] = {}
     for worker in (*plan["workers"].values(), *plan["sets"].values()):
         for queue in worker["queues"] if worker["state"] != "absent" and worker["replicas"] else ():
-            queues.setdefault(queue, []).append(worker)
-    return queues
+            serving.setdefault(queue, []).append(worker)
+    return {queue: {"image": _one_image(its), "docker": all(map(_has_docker, its))} for queue, its in serving.items()}
 
 
-def queue_images(plan: Plan) -> dict[str, str]:
-    """For each queue whose workers all run the same extra image, its name."""
-    images = {queue: {worker.get("image") for worker in workers} for queue, workers in serving(plan).items()}
-    return {queue: name for queue, (name, *others) in images.items() if name and not others}
+def _one_image(workers: list[Worker]) -> str | None:
+    name, *others = {worker.get("image") for worker in workers}
+    return None if others else name
+
+
+def _has_docker(worker: Worker) -> bool:
+    """The team may also have led it to one in a way of their own."""
+    ways = str([worker.get("mounts"), worker.get("pod"), list(worker.get("env", {}))])
+    return worker.get("docker", False) or "docker.sock" in ways or "DOCKER_HOST" in ways
 
 
 def groups_of(host: str, inventory: Inventory) -> list[str]:

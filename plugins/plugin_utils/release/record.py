@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict, cast
 
-from ..contract import Json
+from ..contract import Json, dag_versions
 from ..fingerprint import fingerprint
 from ..refusal import refuse
 
@@ -35,6 +35,10 @@ class Release(TypedDict):
     report: Json
     """What the gate found."""
     deployed: Json
+    dags: NotRequired[str]
+    """The name of the DAG folder's version. Without it, the DAGs are the image's own."""
+    source: NotRequired[str | None]
+    """The image that the DAGs came in, if they came in one."""
 
 
 class PodSide(TypedDict):
@@ -103,8 +107,12 @@ def shared_settings(cluster: Json) -> Json:
     return {name: cluster[name] for name in SHARED}
 
 
-def release_id(image: str, shared: Json) -> str:
-    return fingerprint(image.partition("@")[2], shared)
+def release_id(image: str, shared: Json, dags: str | None = None) -> str:
+    return fingerprint(image.partition("@")[2], shared, *filter(None, [dag_versions.id_in(dags)]))
+
+
+def dags_id(release: Release | None) -> str | None:
+    return dag_versions.id_in(release.get("dags")) if release else None
 
 
 def image_of(worker: Worker, release: Release) -> str:

@@ -29,6 +29,9 @@ class Rollout(TypedDict):
     at_risk: Json | None
     parse_first: bool
     dags: list[str]
+    dag_version: str | None
+    is_recent: bool
+    """Whether the image is of a release that knows DAG versions."""
     roster_before: Json
     roster_after: Json
     unproved: bool
@@ -76,7 +79,7 @@ def set_name(name: str) -> str:
 
 def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], purpose: Purpose) -> Rollout:
     record, current = cluster.record, cluster.record["current"]
-    containers = Containers(plan, release["image"], release["shared"], cluster.kept)
+    containers = Containers(plan, release["image"], release["shared"], cluster.kept, "dags" in release)
     pod_sides = _pod_sides(containers, release, record) if plan["kubernetes"] else []
     control = containers.control(pod_sides)
 
@@ -144,6 +147,9 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
     done["rolled_back"] = [name for name in record["rolled_back"] + abandoned if name != release["id"]]
 
     removed = gate.removed_tasks(current["report"], release["report"]) if current else {}
+    if current and "dags" in current and "dags" in release:
+        # A run keeps its version's tasks, for as long as its DAG is there.
+        removed = {name: tasks for name, tasks in removed.items() if name not in release["report"]["dags"]}
     stops_local = settings.LOCAL in record["executors"] and record["scheduler"] != done["scheduler"]
     reencrypt = len(cluster.kept["fernet_keys"]) > 1 and record["encrypted_with"] != fernet
     # The earlier pods must still find the API where it was, and in their own version.
@@ -174,6 +180,8 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         at_risk={"removed": removed, "local": stops_local} if (removed or stops_local) and not upgrades else None,
         parse_first=current is None or migrates,
         dags=sorted(release["report"]["dags"]),
+        dag_version=release.get("dags"),
+        is_recent="runtime" in release["report"],
         roster_before={"format": 1, "workers": _with_standby(cluster.published, generations)}
         | ({"pods": "earlier"} if keeps_pods else {}),
         roster_after={"format": 1, "workers": after},

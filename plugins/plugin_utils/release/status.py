@@ -70,6 +70,7 @@ def describe(
         f"{record['name']}: release {current['id']}, {'proved' if record['proved'] else 'not proved'}, deployed by "
         f"{deployed['by']} at {deployed['at']}" + (f" from {deployed['commit']}" if deployed["commit"] else "")
     )
+    title += f"\nDAGs: {current['dags']}" if "dags" in current else ""
     return f"{title}\n\n{table([tuple(name.upper() for name in Row._fields), *rows])}", problems
 
 

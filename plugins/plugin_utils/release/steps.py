@@ -1,6 +1,6 @@
 """Which steps of roles/release/tasks/steps a run takes, in which order, and all that they read."""
 
-from ..contract import Json
+from ..contract import Json, dag_versions
 from ..fingerprint import fingerprint
 from ..plan import credentials, run_checks, topology
 from ..plan.topology import Plan
@@ -8,9 +8,13 @@ from . import record
 from .rollout import Purpose, Rollout
 
 
-def order(plan: Plan, rollout: Rollout, cluster: Json, stored: Json, purpose: Purpose, *, unsaved: bool) -> list[str]:
+def order(
+    plan: Plan, rollout: Rollout, cluster: Json, stored: Json, purpose: Purpose, *, unsaved: bool, settling: bool
+) -> list[str]:
     """New workers take real work only after the proof. The DAGs go last, so no worker gets a task that it lacks."""
     checks, at_risk, sync = _checks(purpose, cluster), rollout["at_risk"], rollout["sync"]
+    if purpose == "rollback" and rollout["dag_version"] and not rollout["unproved"]:
+        return ["release_dags", "finish"]
     steps: list[tuple[str, object]] = [
         ("dismiss", any(host["leaves_control"] for host in plan["hosts"].values())),
         ("migrate", rollout["record_holding"]),
@@ -27,9 +31,11 @@ def order(plan: Plan, rollout: Rollout, cluster: Json, stored: Json, purpose: Pu
         ("control", True),
         ("prove", purpose != "undo" and not cluster["skip_checks"]),
         ("switch", rollout["roster_after"] != rollout["roster_before"]),
-        ("settle", True),
+        ("settle", settling),
+        ("rolled_out", plan["sets"] and rollout["unproved"]),
         ("wait", at_risk and not at_risk["local"]),
-        ("dags", True),
+        ("processor", rollout["unproved"]),
+        ("release_dags" if rollout["dag_version"] else "await_dags", True),
         ("end_hold", rollout["record_holding"]),
         ("reencrypt", rollout["reencrypt"]),
         ("remove_objects", sync),
@@ -38,25 +44,54 @@ def order(plan: Plan, rollout: Rollout, cluster: Json, stored: Json, purpose: Pu
     return [name for name, needed in steps if needed]
 
 
-def argument(site: Json, rollout: Rollout, cluster: Json, facts: dict[str, Json | None]) -> Json:
-    """`site` is what the action `plan` returns."""
+def argument(site: Json, rollout: Rollout, cluster: Json, facts: dict[str, Json | None], baked: Json | None) -> Json:
+    """`site` is what the action `plan` returns, and `baked` what the role `image` does, if it ran."""
     plan, kept, stored, purpose = (site[name] for name in ("plan", "secrets", "stored", "purpose"))
     keepers = [known for host in plan["keepers"] if (known := facts.get(host))]
     unsaved = any(known["record"] != fingerprint(rollout["record_before"]) for known in keepers)
     backs_up = purpose == "deploy" and plan["database"] in plan["hosts"]
+    version_id = dag_versions.id_in(rollout["dag_version"])
+    dags_differ = site["live_dags"] != version_id
+    source = baked["image"] if baked and not baked["is_running"] else None
+    sealed = {host: it | {"seal": fingerprint(site["roles_id"], it)} for host, it in rollout["workers"].items()}
+    # What was surveyed says nothing of a failed release, nor of a roster that is about to change.
+    rests = purpose != "undo" and not rollout["unproved"] and rollout["roster_after"] == stored["roster"]
+    settled = {host for host, worker in sealed.items() if rests and _is_settled(worker, facts[host] or {})}
+    rollout = rollout | {"workers": {host: worker for host, worker in sealed.items() if host not in settled}}
+    hosts = _hosts(plan, settled)
+    prune = _prune(plan, rollout, cluster, kept) if rollout["unproved"] or (source and dags_differ) else {}
+    busy = {plan["control"], *prune, *hosts["settling"], *hosts["dismissed"], *hosts["freed"]}
+    hosts["idle"] = sorted(plan["hosts"].keys() - busy) if rests and not rollout["can_undo"] else []
+    # With nothing new there is no order to keep.
+    with_processor = rollout["parse_first"] or not rollout["unproved"]
     return dict(rollout) | {
-        "order": order(plan, rollout, cluster, stored, purpose, unsaved=unsaved),
+        "dag_release": {
+            "request": {
+                "version": rollout["dag_version"],
+                "force": not _checks(purpose, cluster),
+                "pools": list(cluster["pools"]),
+            },
+            "seconds": cluster["release_wait"],
+            "baked": bool(source),
+        },
+        "dag_source": source,
+        "dags_differ": dags_differ or purpose != "deploy",
+        "order": order(
+            plan, rollout, cluster, stored, purpose, unsaved=unsaved, settling=bool(hosts["settling"] or hosts["freed"])
+        ),
         "cluster": cluster,
         "checks": _checks(purpose, cluster),
-        "hosts": _hosts(plan),
+        "hosts": hosts,
         "running": topology.components(plan, facts),
-        "first_components": ["api-server", "scheduler", "triggerer", *["dag-processor"] * rollout["parse_first"]],
+        "first_components": ["api-server", "scheduler", "triggerer", *["dag-processor"] * with_processor],
+        # An earlier image cannot be told where to listen, and further control hosts answer for this one.
+        "stand_in": not plan["peers"] and rollout["is_recent"],
         "namespace": (plan["kubernetes"] or {}).get("release_namespace"),
         "pool_slots": plan["limits"]["default_pool"],
         "logins": credentials.logins(kept, cluster, plan, "registry-pull"),
         "trial": _trial(plan, rollout, cluster, stored) if purpose == "deploy" and rollout["unproved"] else None,
         "first_backup": backs_up and any(not known["backups"] for known in keepers),
-        "prune": _prune(plan, rollout, cluster, kept) if rollout["unproved"] else {},
+        "prune": prune,
     }
 
 
@@ -64,7 +99,15 @@ def _checks(purpose: Purpose, cluster: Json) -> bool:
     return purpose == "deploy" and not cluster["skip_checks"]
 
 
-def _hosts(plan: Plan) -> Json:
+def _is_settled(worker: Json, facts: Json) -> bool:
+    """Its host has this generation and no other, well and untouched since it was put there."""
+    there = [it for name, it in facts.get("containers", {}).items() if name.startswith("worker-")]
+    if facts.get("seals", {}).get("worker") != worker["seal"] or len(there) != 1 or not there[0]["status"]:
+        return False
+    return bool((there[0]["status"]["mode"], there[0]["status"]["problem"]) == (worker["mode"], ""))
+
+
+def _hosts(plan: Plan, settled: set[str]) -> Json:
     hosts = plan["hosts"].items()
     return {
         "control": plan["control"],
@@ -72,7 +115,7 @@ def _hosts(plan: Plan) -> Json:
         "keepers": plan["keepers"],
         "backups": plan["database"],
         "dismissed": [name for name, host in hosts if host["leaves_control"]],
-        "settling": [name for name, host in hosts if host["may_run_workers"]],
+        "settling": [name for name, host in hosts if host["may_run_workers"] and name not in settled],
         "freed": [name for name, host in hosts if host["leaves"]],
         "missed": plan["missed"],
     }

@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Give a host its packages and its mark
+    short_description: Give a host its packages and units and its mark
     options:
       host_plan:
         description: What plan/roles.py has worked out for this host.
@@ -16,6 +16,7 @@ argument_specs:
           ca: {type: str, description: The cluster's CA.}
           lacking_ca: {type: list, description: The container engines' folders that need it.}
           docker: {type: bool, description: Whether it runs containers.}
+          control: {type: bool, description: Whether some of those are control components.}
   secrets:
     short_description: Keep the cluster's secrets
     options:

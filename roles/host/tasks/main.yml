@@ -42,3 +42,22 @@
     name: docker
     listens: /run/docker.sock
   when: host_plan.docker
+
+- name: Write the unit that keeps the DAG files of a worker, or of a scheduler that runs tasks
+  ansible.builtin.copy:
+    src: airflow-dags@.service
+    dest: /etc/systemd/system/airflow-dags@.service
+    mode: "0644"
+  when: host_plan.docker
+
+- name: Write the control components' unit, and the command airflow
+  ansible.builtin.copy:
+    src: "{{ item.src }}"
+    dest: "{{ item.dest }}"
+    mode: "{{ item.mode }}"
+  loop:
+    - {src: airflow@.service, dest: /etc/systemd/system/airflow@.service, mode: "0644"}
+    - {src: airflow_command.py, dest: /usr/local/sbin/airflow, mode: "0755"}
+  loop_control:
+    label: "{{ item.dest }}"
+  when: host_plan.control

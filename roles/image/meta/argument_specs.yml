@@ -15,6 +15,13 @@ argument_specs:
           plan: {type: dict, description: The cluster that is to run it.}
           record: {type: dict, description: That cluster's record.}
           secrets: {type: dict, description: Its secrets.}
+          as_judged: {type: bool, description: Whether the settings are those that the running release was gated with.}
+          source: {type: str, description: The image that the live DAGs came in.}
+  local:
+    short_description: Bake into this machine's Docker alone. Sets image_baked
+    options:
+      image_inventory: {type: dict, required: true, description: The parsed inventory.}
+      image_dags: {type: bool, required: true, description: Whether the image holds the DAGs.}
   services:
     short_description: Bake and push the chart's second image
     options:

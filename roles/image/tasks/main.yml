@@ -13,7 +13,8 @@
     repository: "{{ image_plan.repository }}"
     folder: "{{ image_inventory.folder }}"
     image: "{{ image_plan.ready }}"
-    deployed: "{{ image_plan.record.current | default(none) is not none }}"
+    record: "{{ image_plan.record }}"
+    as_judged: "{{ image_plan.as_judged }}"
     logins: "{{ image_plan.logins }}"
   register: image_baked
 
@@ -21,6 +22,7 @@
   airflow_hybrid.cluster.gate:
     cluster: "{{ image_inventory.cluster }}"
     image: "{{ image_baked.image }}"
+    judged: "{{ image_baked.is_running is defined or (image_plan.as_judged and image_baked.image == image_plan.source) }}"
     plan: "{{ image_plan.plan }}"
     record: "{{ image_plan.record }}"
     secrets: "{{ image_plan.secrets }}"
@@ -39,3 +41,5 @@
       image: "{{ image_pushed.image | default(image_baked.image) }}"
       tags: "{{ image_baked.tags }}"
       report: "{{ image_gate.report }}"
+      is_running: "{{ image_baked.is_running is defined }}"
+      same_base: "{{ image_baked.same_base | default(false) }}"

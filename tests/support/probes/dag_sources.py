@@ -11,11 +11,12 @@ from airflow_hybrid.contract import settings
 
 server = git_server.Server()
 CONFIG = {"hybrid": {"git_dags": {"git": {"url": server.url, "connection": "git"}}, "longest_outage": 8}}
+settings.PARSE_LOGS = Path("parses").absolute()
 settings.load = lambda: {"config": CONFIG}
 LOCAL = {"classpath": "airflow.dag_processing.bundles.local.LocalDagBundle", "kwargs": {"path": "baked"}}
 BUNDLES = [
     {"name": "baked", **LOCAL},
-    {"name": "git", "classpath": "airflow_hybrid.dags.git_bundle.Bundle", "kwargs": {}},
+    {"name": "git", "classpath": "airflow_hybrid.dags.bundles.git.Bundle", "kwargs": {}},
 ]
 os.environ["AIRFLOW__DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST"] = json.dumps(BUNDLES)
 os.environ["AIRFLOW_CONN_GIT"] = json.dumps({"conn_type": "git", "login": "reader", "password": "password"})
@@ -31,8 +32,8 @@ from airflow.models.errors import ParseImportError  # noqa: E402
 from airflow.sdk import DAG  # noqa: E402
 from airflow.serialization.serialized_objects import LazyDeserializedDAG  # noqa: E402
 from airflow.utils.session import create_session  # noqa: E402
-from airflow_hybrid.dags import git_bundle  # noqa: E402
 from airflow_hybrid.dags import processor as dag_processor  # noqa: E402
+from airflow_hybrid.dags.bundles import git as git_bundle  # noqa: E402
 from sqlalchemy import select  # noqa: E402
 
 
@@ -74,7 +75,7 @@ def outage():
         server.push(text)
         git_bundle.resting.clear()
         tracking.refresh()
-        return (tracking.path / "dag.py").read_text()
+        return (tracking.offer().tree / "dag.py").read_text()
 
     seen["after"] = after_a_push("third")
     shutil.rmtree(tracking.bare_repo_path)

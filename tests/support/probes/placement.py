@@ -6,7 +6,7 @@ from pathlib import Path
 
 from airflow_hybrid.contract import release, settings
 
-SETTINGS = {"format": 1, "config": {"hybrid": {"triggerer_folders": ["/mnt/in"]}}, "queue_images": {"gpu": "ml"}}
+SETTINGS = {"format": 1, "config": {"hybrid": {"triggerer_folders": ["/mnt/in"]}}, "queues": {"gpu": {"image": "ml"}}}
 
 
 def observe():

@@ -1,90 +1,85 @@
 """Parse every DAG as a worker would, and report what the plan needs to judge a release."""
 
-import ast
 import faulthandler
+import multiprocessing
 import os
-import re
 import sys
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ..contract import release, settings, speed_hooks
-from ..contract.settings import DAGS, KUBERNETES, POD_QUEUE, Json
+from ..contract import dag_versions, release, settings, speed_hooks
+from ..contract.settings import DAGS, RELEASED_BUNDLE, Json
+from ..dags.gate import findings
+from ..dags.versions import copies, pinning
+from ..dags.versions.store import Store
 from ..db import database
-from . import providers
+from . import identity, options, providers
 
-# These say nothing about the file: before a first deploy, no Variable or Connection exists.
-NOT_STORED = re.compile(r"VARIABLE_NOT_FOUND|Variable .* does not exist|The conn_id .* isn't defined")
-AIRFLOW_2 = re.compile(
-    r"No module named 'airflow\.(?!providers)|cannot import name '\w+' from 'airflow"
-    r"|\b(schedule_interval|timetable|concurrency|default_view|orientation|provide_context|task_concurrency)'"
-)
+UNFINISHED = """
+SELECT DISTINCT r.bundle_version, r.dag_id FROM dag_run r JOIN dag d ON d.dag_id = r.dag_id
+WHERE r.state IN ('queued', 'running') AND d.bundle_name = %s AND NOT d.is_stale AND NOT d.is_paused
+"""
 
 
 def run() -> Json:
-    # The whole traceback, so that it reaches from the DAG file to the fault.
-    os.environ["AIRFLOW__CORE__DAGBAG_IMPORT_ERROR_TRACEBACKS"] = "True"
-    os.environ["AIRFLOW__CORE__DAGBAG_IMPORT_ERROR_TRACEBACK_DEPTH"] = "1000"
+    os.environ.update(findings.TRACEBACKS)
     from airflow import plugins_manager
 
     # Before any DAG, as on a worker, where the folder of DAGs is not yet on the path.
-    unloadable = [
-        {"file": "airflow_preload", "line": None, "cause": f"{name}: {error}", "airflow_2": False}
+    errors = [
+        findings.error("airflow_preload", f"{name}: {cause}")
         for name in speed_hooks.names(settings.load()["config"], "preload")
-        if (error := _import_error(name))
+        if (cause := _import_error(name))
     ]
     if (pools := _stored_pools()) is not None:
         # This makes Variable.get and Connection.get ask the database themselves.
         os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
     _store_no_variable()
-    bag = _parse()
-    dags = {name: {"file": _relative(dag.fileloc), "tasks": sorted(dag.task_ids)} for name, dag in bag.dags.items()}
-    report: Json = {
-        "schema": database.schema(),
-        "version_named": release.load()["version_named"],
-        "extra_images": release.load()["extra_images"],
-        "dags": dags,
-        "queues": {},
-        "needs": [],
-        "pools": {},
-        "stored_pools": pools,
-        "errors": [
-            {"file": f"plugins/{Path(file).name}", "line": None, "cause": cause, "airflow_2": False}
-            for file, cause in plugins_manager.get_import_errors().items()
+    image = identity.run()
+    if pools is not None:
+        errors += _of_unfinished_runs(image["baked"]["id"])
+    bag = _parse(DAGS)
+    (found := findings.Findings(DAGS)).note(bag.dags.values(), bag.import_errors)
+    errors += [
+        findings.error(f"plugins/{Path(it).name}", why) for it, why in plugins_manager.get_import_errors().items()
+    ]
+    errors += providers.errors()
+    errors += [
+        findings.error("airflow_config", cause, fix="") for cause in options.problems(settings.load()["options"])
+    ]
+    return found.report | image | {"stored_pools": pools, "errors": errors + found.report["errors"]}
+
+
+def _of_unfinished_runs(own: str) -> Iterator[Json]:
+    """A run keeps its DAG files, and gets the new packages."""
+    if (store := Store()).get("live").get("runtime") in {None, release.load()["id"]}:
+        return
+    running: dict[str, set[str]] = {}
+    for version, dag_id in store.execute(UNFINISHED, RELEASED_BUNDLE).fetchall():
+        if dag_versions.id_in(version) not in {None, own}:
+            running.setdefault(version, set()).add(dag_id)
+    for version, dag_ids in running.items():
+        tree = copies.fetch(str(dag_versions.id_in(version)), store)
+        files = [
+            store.execute("SELECT relative_fileloc FROM dag WHERE dag_id = %s", it).fetchone()[0] for it in dag_ids
         ]
-        + unloadable
-        + providers.errors()
-        + [{"file": "airflow_config", "line": None, "cause": cause, "fix": ""} for cause in _option_problems()],
-        "unparsed": [],
-    }
-    for file, trace in bag.import_errors.items():
-        problem = _problem(_relative(file), trace)
-        report["unparsed" if NOT_STORED.search(problem["cause"]) else "errors"].append(problem)
-    for dag in bag.dags.values():
-        report["errors"] += _unstorable(dag)
-        for task in (task for task in dag.tasks if task.task_type != "EmptyOperator"):
-            _note_task(report, dag, task)
-    return report
+        # Each version has its own helpers, under the same names.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+            errors = pool.submit(_errors_in, tree, sorted(set(files))).result()
+        fix = f"Runs of that version ({version}) are unfinished. Let them end, mark them, or pause their DAG."
+        yield from (it | {"fix": fix} for it in errors)
 
 
-def _unstorable(dag: Any) -> list[Json]:
-    """The DAG processor stores a DAG as JSON, and the scheduler reads it back."""
-    from airflow.serialization.serialized_objects import DagSerialization
-
-    try:
-        DagSerialization.from_dict(DagSerialization.to_dict(dag))
-    except Exception as error:  # noqa: BLE001  It is the user's DAG.
-        cause = f'The DAG "{dag.dag_id}" cannot be stored: {error}'
-        return [{"file": _relative(dag.fileloc), "line": None, "cause": cause, "airflow_2": False}]
-    return []
-
-
-def _option_problems() -> list[str]:
-    from . import options
-
-    return options.problems(settings.load()["options"])
+def _errors_in(tree: Path, files: list[str]) -> list[Json]:
+    pinning.pin(tree)
+    found = findings.Findings(tree, "earlier dags")
+    for file in files:
+        found.note((), _parse(tree, file).import_errors)
+    return list(found.report["errors"])
 
 
 def _import_error(module: str) -> str:
@@ -112,7 +107,7 @@ def _store_no_variable() -> None:
             setattr(kind, name, staticmethod(lambda *_, **__: None))
 
 
-def _parse() -> Any:
+def _parse(folder: Path, file: str = "") -> Any:
     from airflow.configuration import conf
     from airflow.dag_processing.dagbag import BundleDagBag
 
@@ -120,65 +115,11 @@ def _parse() -> Any:
 
     def give_time(event: str, arguments: Any) -> None:
         """Airflow's limit on an import cannot end a wait outside Python. The DAG processor has this second one."""
-        if event == "exec" and parsing and getattr(arguments[0], "co_filename", "").startswith(f"{DAGS}/"):
+        if event == "exec" and parsing and getattr(arguments[0], "co_filename", "").startswith(f"{folder}/"):
             faulthandler.dump_traceback_later(limit, exit=True)
 
     sys.addaudithook(give_time)
-    bag = BundleDagBag(dag_folder=DAGS, bundle_path=DAGS, bundle_name="dags-folder")
+    bag = BundleDagBag(dag_folder=folder / file, bundle_path=folder, bundle_name=RELEASED_BUNDLE)
     parsing = False
     faulthandler.cancel_dump_traceback_later()
     return bag
-
-
-def _relative(file: str) -> str:
-    return str((DAGS / file).relative_to(DAGS.parent))
-
-
-def _problem(file: str, trace: str) -> Json:
-    """The innermost line of the user's own code, and the exception that ends the traceback."""
-    frames = list(re.finditer(r'^  File "([^"]+)", line (\d+).*\n(?:    .*\n)*', trace, re.MULTILINE))
-    cause = (trace[frames[-1].end() :] if frames else trace).strip()
-    own = [frame for frame in frames if Path(frame[1]).is_relative_to(DAGS)]
-    line = int(own[-1][2]) if own else None
-    if own and _relative(own[-1][1]) != file:
-        cause = f"{cause} (in {_relative(own[-1][1])}:{line})"
-        line = int(own[0][2])
-    return {"file": file, "line": line, "cause": cause, "airflow_2": bool(AIRFLOW_2.search(cause))}
-
-
-def _note_task(report: Json, dag: Any, task: Any) -> None:
-    """Of each queue, need and fault, keep the first in each file. A pod task counts as using the pod queue."""
-    from . import unfit
-
-    queue = POD_QUEUE if KUBERNETES in (task.executor or "") else task.queue
-    file = _relative(dag.fileloc)
-
-    def use(*texts: str) -> Json:
-        return {"task": task.task_id, "line": _line(dag.fileloc, set(texts))}
-
-    if file not in (uses := report["queues"].setdefault(queue, {})):
-        uses[file] = use(queue, task.executor or queue)
-    if task.pool not in {"default_pool", *report["pools"]}:
-        report["pools"][task.pool] = {"file": file} | use(task.pool)
-    extra = queue != POD_QUEUE and (task.executor_config or {}).get("extra_image")
-    need = {"file": file, "queue": queue, "image": extra or None, "docker": unfit.needs_docker(task)}
-    if (need["image"] or need["docker"]) and not any(need.items() <= it.items() for it in report["needs"]):
-        report["needs"].append(need | use(extra or task.task_id))
-    for word, why, fix in unfit.reasons(task):
-        if not any(it["file"] == file and it["cause"].endswith(why) for it in report["errors"]):
-            cause = f'task "{task.task_id}" {why}'
-            report["errors"].append({"file": file, "line": _line(dag.fileloc, {word}), "cause": cause, "fix": fix})
-
-
-def _line(file: str, texts: set[str]) -> int | None:
-    """Airflow keeps no line for a task, so look for where the file has one of these texts or arguments."""
-    if not Path(file).is_file():
-        return None
-    nodes = ast.walk(ast.parse(Path(file).read_bytes()))
-    lines = (
-        node.lineno
-        for node in nodes
-        if (isinstance(node, ast.Constant) and node.value in texts)
-        or (isinstance(node, ast.keyword) and node.arg in texts)
-    )
-    return min(lines, default=None)

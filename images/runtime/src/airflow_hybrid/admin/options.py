@@ -7,7 +7,7 @@ from typing import Any
 
 from ..contract import option_rules
 from ..contract.option_rules import KNOWN, Config, Kinds, section_name
-from ..contract.settings import DAGS
+from ..contract.settings import CODE
 
 # Some options that are listed as integers are read as floats.
 _TYPES = {"boolean": "boolean", "integer": "number", "float": "number"}
@@ -64,7 +64,7 @@ def _is_read(section: str, key: str) -> bool:
 def _code() -> Iterator[str]:
     import airflow
 
-    for folder in (*airflow.__path__, str(DAGS.parent)):
+    for folder in (*airflow.__path__, str(CODE)):
         for file in Path(folder).rglob("*.py"):
             if file.name != _HISTORY and file.is_file():
                 yield file.read_text(errors="replace").lower()

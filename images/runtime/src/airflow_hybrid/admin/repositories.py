@@ -9,7 +9,7 @@ from ..contract.settings import Json
 def run() -> Json:
     # This makes a Connection come from the database.
     os.environ["_AIRFLOW_PROCESS_CONTEXT"] = "server"
-    from ..dags.git_bundle import Bundle
+    from ..dags.bundles.git import Bundle
 
     problems = []
     for name in settings.ours("git_dags") or ():

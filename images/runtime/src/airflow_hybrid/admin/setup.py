@@ -5,6 +5,7 @@ import hashlib
 from ..contract import release, settings, versions
 from ..contract.limits import limits
 from ..contract.settings import Json
+from ..dags.versions.store import Store
 from ..db import database
 from ..process import health
 from . import options
@@ -47,6 +48,7 @@ def run(*, scaler: str, objects: Json, dump: bool = False) -> Json:
             connection.execute(f"GRANT SELECT ({columns}) ON {table} TO {scaler}")
         # A pool that the values name would get its slots back, and so objects wait for the end of a hold.
         problems = [] if held else _sync(objects, done)
+        Store().put(f"runtime of {upgrade['digest']}", {"id": release.load()["id"]})
         # The schema is last: it is what the components wait for.
         for name, value in {"fernet": database.fernet().encrypt(b"sample").decode(), "admin": admin}.items():
             database.note(connection, name, value)

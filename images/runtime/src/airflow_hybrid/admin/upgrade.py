@@ -30,7 +30,8 @@ def await_rollout(release: str, namespace: str, digests: set[str]) -> None:
 
     config.load_incluster_config()
     core, said = client.CoreV1Api(), None
-    selector = f"app.kubernetes.io/instance={release},{COMPONENT},{COMPONENT} notin (database,broker,logs,keys,setup)"
+    others = "database,broker,logs,keys,setup,promote"
+    selector = f"app.kubernetes.io/instance={release},{COMPONENT},{COMPONENT} notin ({others})"
     while True:
         pods = core.list_namespaced_pod(namespace, label_selector=selector, _request_timeout=20).items
         # A service mesh may put a container of its own first.

@@ -10,7 +10,7 @@ FILE = CODE / "release.json"
 
 @cache
 def load() -> Json:
-    """`id` follows the bake's inputs, and `version_named` says that they name Airflow's version.
+    """`id` follows the bake's inputs other than the DAGs, and `version_named` says that they name Airflow's version.
 
     `extra_images` has each name's digest, and in an extra image only the names.
     """

@@ -28,6 +28,12 @@ POD_TEMPLATE = Path("/tmp/pod-template.json")
 PARSE_LOGS = Path("/tmp/dag-processor")
 CODE = Path("/opt/airflow")
 DAGS = CODE / "dags"
+"""A link to `current` in DAG_COPIES, and from there to one version."""
+DAG_COPIES = Path("/tmp/airflow-dags")
+BAKED_DAGS = CODE / "baked/dags"
+WANTED_DAGS = FOLDER / "dags-image"
+"""In the chart: the digest of the image whose DAGs are wanted, or nothing for the running image's own."""
+RELEASED_BUNDLE = "dags-folder"
 RUNTIME = Path(__file__).parents[1]
 USER_ID = 50000
 
@@ -120,6 +126,7 @@ def environment(settings: Json, secret: Secret = read_secret) -> dict[str, str]:
         _wiring(settings),
     ]
     layers += [part(settings[key], secret) for key, part in _PARTS.items() if key in settings]
+    layers += [_dev()] if settings.get("dev") else []
     variables: dict[str, str] = {"AIRFLOW_CONFIG": str(CODE / "airflow.cfg"), **settings["env"]}
     for layer in layers:
         for section, options in layer.items():
@@ -164,17 +171,22 @@ def _login(config: Options) -> Options:
     return {"fab": {"config_file": RUNTIME / "process/webserver_config.py"}} if given else {}
 
 
+def releases_dags(config: Options) -> bool:
+    """With bundles of the team's own, the DAG folder has no versions, and changes only with the image."""
+    return "dag_bundle_config_list" not in config.get("dag_processor", {})
+
+
 def _bundles(config: Options) -> Options:
-    """The baked DAGs or the user's own bundles, the Git repositories, and the bundle that holds the proof DAG."""
+    """The released DAGs or the user's own bundles, the Git repositories, and the bundle that holds the proof DAG."""
     local = "airflow.dag_processing.bundles.local.LocalDagBundle"
-    baked = [{"name": "dags-folder", "classpath": local, "kwargs": {}}]
+    released = [{"name": RELEASED_BUNDLE, "classpath": "airflow_hybrid.dags.bundles.released.Bundle", "kwargs": {}}]
     own = config.get("dag_processor", {})
-    theirs = json.loads(as_text(own.get("dag_bundle_config_list", baked)))
+    theirs = json.loads(as_text(own.get("dag_bundle_config_list", released)))
     proof = {"name": "airflow-hybrid", "classpath": local, "kwargs": {"path": str(RUNTIME / "dags/bundled")}}
     repositories = config.get("hybrid", {}).get("git_dags", {})
-    git = [{"name": name, "classpath": "airflow_hybrid.dags.git_bundle.Bundle", "kwargs": {}} for name in repositories]
-    # Baked DAGs leave no old versions, and the process that looks for them takes a slot's memory on each worker.
-    cleanup = {} if git or "dag_bundle_config_list" in own else {"stale_bundle_cleanup_interval": 0}
+    git = [{"name": name, "classpath": "airflow_hybrid.dags.bundles.git.Bundle", "kwargs": {}} for name in repositories]
+    # We clear away released DAGs ourselves, and Airflow's process for that takes a slot's memory on each worker.
+    cleanup = {"stale_bundle_cleanup_interval": 0} if releases_dags(config) and not git else {}
     return {"dag_processor": cleanup | own | {"dag_bundle_config_list": [*theirs, *git, proof]}}
 
 
@@ -205,6 +217,19 @@ def _wiring(settings: Json) -> Options:
             **({"base_url": settings["url"]} if settings["url"] else {}),
         },
         "logging": {"base_log_folder": SPOOL, "logging_config_class": "airflow_hybrid.logs.handlers.LOGGING_CONFIG"},
+    }
+
+
+def _dev() -> Options:
+    """For dev.yml: one machine, plain HTTP on its loopback address, and logs in a folder that all containers share."""
+    stand_ins = [f"{name}:airflow_hybrid.executors.dev.{name}" for name in (KUBERNETES, CELERY)]
+    bundle = {"name": RELEASED_BUNDLE, "classpath": "airflow_hybrid.dags.bundles.watched.Bundle", "kwargs": {}}
+    return {
+        "core": {"executor": ",".join([_EXECUTORS[LOCAL], *stand_ins])},
+        "api": {"ssl_ca_file": "", "ssl_cert": ""},
+        "fab": {"cookie_secure": False},
+        "logging": {"base_log_folder": "/home/airflow/logs", "logging_config_class": ""},
+        "dag_processor": {"dag_bundle_config_list": [bundle]},
     }
 
 

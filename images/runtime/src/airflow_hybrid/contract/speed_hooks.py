@@ -8,7 +8,7 @@ SCHEDULES = {"scheduler", "local"}
 SERVES_API = {"api-server", "dag-processor", "triggerer"}
 
 # Where each hook applies, in the order of installation.
-HOOKS = {
+HOOKS: dict[str, set[str]] = {
     "collector": RUNS_TASKS | SCHEDULES | SERVES_API,
     "log_levels": RUNS_TASKS | {"dag-processor"},
     "one_api_version": SERVES_API,
@@ -18,6 +18,8 @@ HOOKS = {
     "supervisor": RUNS_TASKS,
     "decoders": RUNS_TASKS | {"dag-processor"},
     "preload": {"worker", "local", "dag-processor"},
+    # dags/processor.py asks for this one itself.
+    "rest": set(),
 }
 
 

@@ -11,7 +11,7 @@ from sqlalchemy import exists, or_, select
 TAKEN = "This DAG id is taken:"
 
 
-def _owners(dag_ids: list[str], bundle: str, session: Any) -> dict[str, str]:
+def elsewhere(dag_ids: list[str], bundle: str, session: Any) -> dict[str, str]:
     # Airflow calls a DAG stale when it was removed, and also while its file does not import.
     # A clash does not count as that, or two files that trade their DAGs would wait for each other.
     broken = exists().where(
@@ -28,17 +28,20 @@ def _owners(dag_ids: list[str], bundle: str, session: Any) -> dict[str, str]:
     return {dag_id: f"{file} of {owner}" for dag_id, file, owner in session.execute(query)}
 
 
+def clash(dag_id: str, owner: str) -> str:
+    return f'{TAKEN} "{dag_id}" is in {owner}. Rename one, or remove that one first.'
+
+
 def first_come(store: Callable[..., None]) -> Callable[..., None]:
     """Wraps Airflow's function that stores what a parse found."""
 
     def store_what_is_free(*, dags: Any, warnings: set[Any], **parse: Any) -> None:
         bundle, errors = parse["bundle_name"], parse["import_errors"]
-        owners = _owners([dag.dag_id for dag in dags], bundle, parse["session"]) if dags else {}
+        owners = elsewhere([dag.dag_id for dag in dags], bundle, parse["session"]) if dags else {}
         for dag in dags:
             if owner := owners.get(dag.dag_id):
                 file = (bundle, dag.relative_fileloc)
-                clash = f'{TAKEN} "{dag.dag_id}" is in {owner}. Rename one, or remove that one first.'
-                errors[file] = f"{errors[file]}\n{clash}" if file in errors else clash
+                errors[file] = "\n".join(filter(None, [errors.get(file), clash(dag.dag_id, owner)]))
         free = [dag for dag in dags if dag.dag_id not in owners]
         store(dags=free, warnings={warning for warning in warnings if warning.dag_id not in owners}, **parse)
 

@@ -37,7 +37,7 @@ def _check_image(task: Any, extra: str) -> None:
     if CELERY not in (task.executor or CELERY):
         _refuse(task, f"has an extra image, which the executor {task.executor} cannot use.")
     # Only the DAG processor has this setting.
-    elif (images := settings.load().get("queue_images")) is not None and images.get(task.queue) != extra:
+    elif (queues := settings.load().get("queues")) is not None and queues.get(task.queue, {}).get("image") != extra:
         _refuse(task, release.lacking(extra, task.queue))
 
 

@@ -5,12 +5,14 @@ import os
 import socket
 import subprocess
 import sys
+import time
 
 from ..contract import settings as files
 from ..contract import timeouts, versions
 from ..contract.pod_template import pod_template
 from ..contract.roster import proof_queue
 from ..contract.settings import Json
+from ..dags.versions import copies
 from ..metrics import statsd
 from ..tasks import task_environment
 from . import health, user_environment
@@ -26,8 +28,10 @@ def command(arguments: list[str], settings: Json) -> list[str]:
         case ["api-server"] if (certificate := files.FOLDER / "server.pem").exists():
             proxied = ["--proxy-headers"] if "FORWARDED_ALLOW_IPS" in settings["env"] else []
             return [*airflow, "api-server", "--ssl-cert", str(certificate), "--ssl-key", str(certificate), *proxied]
-        case ["api-server"]:
-            return [*airflow, "api-server", "--host", "127.0.0.1", "--proxy-headers", "--ssl-cert="]
+        case ["api-server"] if settings.get("dev"):
+            return [*airflow, "api-server", "--host", "0.0.0.0"]
+        case ["api-server", *options]:
+            return [*airflow, "api-server", "--host", "127.0.0.1", "--proxy-headers", "--ssl-cert=", *options]
         case ["scheduler" | "triggerer" as name]:
             return [*airflow, name, "--skip-serve-logs"]
         case ["dag-processor"]:
@@ -60,8 +64,20 @@ def _start_background(component: str, settings: Json) -> dict[str, str]:
     return options
 
 
+def _await_dags(settings: Json) -> None:
+    """A plugin may import from the DAG folder as the component starts."""
+    while not files.DAGS.exists():
+        health.report("the container that keeps its DAG files has not started")
+        time.sleep(0.2)
+    if "database" in settings and files.releases_dags(settings["config"]):
+        from ..dags.versions import following, store
+
+        following.once(store.Store())
+
+
 def main() -> None:
     arguments = sys.argv[1:] or ["airflow", "--help"]
+    copies.begin()
     if not files.FOLDER.exists():
         os.execvp(arguments[0], arguments)
     settings = files.load()
@@ -73,10 +89,16 @@ def main() -> None:
         health.await_services(settings)
     if "kubernetes" in settings:
         files.POD_TEMPLATE.write_text(json.dumps(pod_template(settings)))
-    os.environ.update(task_environment.make_home())
+    if arguments[0] in {"worker", *CONTROL}:
+        _await_dags(settings)
+    os.environ["AIRFLOW_HOME"] = str(task_environment.make_home())
     ours = task_environment.trust() | files.environment(settings)
-    if arguments[0] in {"worker", *CONTROL} - {"api-server"} or "AIRFLOW_IS_K8S_EXECUTOR_POD" in os.environ:
+    has_background = arguments[0] in {"worker", *CONTROL} - {"api-server"} and not settings.get("dev")
+    if has_background or "AIRFLOW_IS_K8S_EXECUTOR_POD" in os.environ:
         ours |= _start_background(arguments[0], settings)
+    if arguments[0] == "dag-processor":
+        # Otherwise a second release within this time would pair the new code with the old structure.
+        ours[files.variable_name("core", "min_serialized_dag_update_interval")] = "0"
     # What a pod_override or `docker run --env` sets for one container wins over the cluster's settings.
     theirs = {name: os.environ[name] for name in os.environ.keys() - IMAGE_VARIABLES}
     environment = {**os.environ, **ours, **theirs}

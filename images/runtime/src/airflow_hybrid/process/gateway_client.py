@@ -2,8 +2,10 @@
 
 import base64
 import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http import HTTPStatus
-from http.client import HTTPException, HTTPSConnection
+from http.client import HTTPException, HTTPResponse, HTTPSConnection
 from urllib.parse import quote, urlsplit
 
 from ..contract import settings
@@ -29,15 +31,19 @@ class Control:
         self._connection = HTTPSConnection(urlsplit(self.url).netloc, timeout=timeout, context=context)
 
     def request(self, method: str, path: str, body: bytes | None = None) -> bytes:
+        with self.open(method, path, body) as response:
+            return response.read()
+
+    @contextmanager
+    def open(self, method: str, path: str, body: bytes | None = None) -> Iterator[HTTPResponse]:
         keep_open = False
         try:
             self._connection.request(method, quote(path), body, {"Authorization": f"Basic {self._login}"})
             response = self._connection.getresponse()
             if response.status >= HTTPStatus.MULTIPLE_CHOICES:
                 raise Refused(response.status)
-            content = response.read()
+            yield response
             keep_open = self._keep_open
-            return content
         finally:
             if not keep_open:
                 self._connection.close()

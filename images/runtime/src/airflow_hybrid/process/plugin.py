@@ -17,7 +17,15 @@ def _metrics(app: Any) -> Any:
     return Endpoint(app)
 
 
+def _dag_files(app: Any) -> Any:
+    from ..dags.versions.endpoint import Endpoint
+
+    return Endpoint(app)
+
+
 def _middleware() -> Iterator[Any]:
+    if (settings.FOLDER / "log-writer").exists():
+        yield {"name": "DAG files", "middleware": _dag_files}
     if speed_hooks.is_on(settings.load()["config"], "wake"):
         yield {"name": "Wake the scheduler", "middleware": Announce}
     if settings.ours("metrics"):

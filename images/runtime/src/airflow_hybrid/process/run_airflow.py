@@ -22,12 +22,16 @@ def main() -> None:
     local = component == "scheduler" and settings.LOCAL in settings.load()["executors"]
     runs_tasks = local or component in {"worker", "pod"}
     speed.install(settings.load()["config"], "local" if local else component)
-    if runs_tasks or component in {"triggerer", "dag-processor"}:
+    if (runs_tasks or component in {"triggerer", "dag-processor"}) and not settings.load().get("dev"):
         import_module("airflow_hybrid.logs.capture").install()
     if runs_tasks:
         supervision.install()
     if component == "dag-processor":
         import_module("airflow_hybrid.dags.processor").install()
+    if component == "scheduler":
+        import_module("airflow_hybrid.dags.moved").for_tasks()
+    if component not in {"worker", "pod"} and settings.releases_dags(settings.load()["config"]):
+        import_module("airflow_hybrid.dags.versions.following").install(component)
     if component in {"scheduler", "triggerer", "dag-processor"}:
         _report_heartbeats()
     if component == "pod":

@@ -18,6 +18,7 @@ FOR_TASKS = (
     "airflow.sdk.definitions.decorators",
     "airflow.sdk.execution_time.task_runner",
     "airflow.version",
+    "airflow_hybrid.dags.bundles.released",
     "cffi.cparser",
 )
 FOR_PARSES = (

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from ..contract.settings import CODE, PUBLIC_CAS, TASK_CA
+from ..contract.settings import CODE, DAGS, PUBLIC_CAS, TASK_CA
 
 HOME = Path("/tmp/airflow-home")
 BUNDLE = Path("/tmp/ca-bundle.crt")
@@ -14,13 +14,18 @@ BUNDLE_VARIABLES = (
 )
 
 
-def make_home() -> dict[str, str]:
-    """The code stays read-only, and is linked there, as in $AIRFLOW_HOME/dags. Returns the variables to set."""
-    HOME.mkdir(exist_ok=True)
+def make_home(dags: Path | None = None) -> Path:
+    """The code stays read-only, and is linked there, as in $AIRFLOW_HOME/dags. Each version of the DAGs has its own."""
+    home = HOME.with_name(f"{HOME.name}-{dags.name}") if dags else HOME
+    home.mkdir(exist_ok=True)
     for entry in CODE.iterdir():
+        link, target = home / entry.name, dags if dags and entry == DAGS else entry
+        # An earlier task may have changed it.
+        if link.is_symlink() and link.readlink() != target:
+            link.unlink(missing_ok=True)
         with suppress(FileExistsError):
-            (HOME / entry.name).symlink_to(entry)
-    return {"AIRFLOW_HOME": str(HOME)}
+            link.symlink_to(target)
+    return home
 
 
 def trust() -> dict[str, str]:

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from airflow.configuration import conf
-from airflow.providers.cncf.kubernetes.pod_generator import PodGenerator
 
-from ..contract import pod_security, pod_template, settings
-from ..contract.settings import KUBERNETES
-from ..dags.operators import argument, is_a
+from ...contract import pod_security, pod_template, settings
+from ...contract.settings import KUBERNETES
+from ..operators import argument, is_a
 
 OTHER_USER = (
     "Tasks cannot change their user, since that would take root. Leave it out and open what the task needs to the "
@@ -36,12 +35,16 @@ def needs_docker(task: Any) -> bool:
 
 def _pod(own: Any) -> str:
     """The plan has judged the pod that asks for nothing. A template file of the task's own may be on a mount."""
-    if "pod_override" not in own or "pod_template_file" in own:
+    # The DAG processor has what a pod is made from under a key that gives it no executor's options.
+    made_from = settings.load().get("pod_side", settings.load())
+    if "pod_override" not in own or "pod_template_file" in own or "kubernetes" not in made_from:
         return ""
-    template = PodGenerator.deserialize_model_dict(pod_template.pod_template(settings.load()))
+    from airflow.providers.cncf.kubernetes.pod_generator import PodGenerator
+
+    template = PodGenerator.deserialize_model_dict(pod_template.pod_template(made_from))
     try:
         pod = PodGenerator.reconcile_pods(template, PodGenerator.from_obj(own))
-        spec = pod_template.completed(PodGenerator.serialize_pod(pod)["spec"], settings.load())
+        spec = pod_template.completed(PodGenerator.serialize_pod(pod)["spec"], made_from)
     except Exception as error:  # noqa: BLE001  It comes from the user's pod_override.
         return f"cannot be built: {error}"
-    return pod_security.refusal(spec, settings.load()["kubernetes"]["security"])
+    return pod_security.refusal(spec, made_from["kubernetes"]["security"])

@@ -1,22 +1,15 @@
 ---
-- name: Switch the DAGs
+- name: Wait for DAGs that have no versions
   delegate_to: "{{ release_steps.hosts.control }}"
   run_once: true
   block:
-    - name: Run the DAG processor
-      airflow_hybrid.cluster.components:
-        names: [dag-processor]
-        containers: "{{ release_steps.control }}"
-        logins: "{{ release_steps.logins }}"
-      register: release_processor
-
     - name: Wait until the DAGs are loaded
       airflow_hybrid.cluster.admin:
         command: parsed
         arguments:
           dags: "{{ release_steps.dags }}"
-          since: "{{ release_processor.since or release_components.since }}"
-      when: "'dag-processor' in release_processor.restarted + release_components.restarted"
+          since: "{{ release_processor.since | default(release_components.since, true) }}"
+      when: "'dag-processor' in release_processor.restarted | default([]) + release_components.restarted"
       register: release_parsed
 
     - name: Name the DAGs that did not load
