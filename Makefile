@@ -70,5 +70,6 @@ lock-airflow: .venv/.packages
 lock: .venv/.packages
 	$(foreach lock,$(wildcard images/locks/*),$(MAKE) lock-airflow VERSION=$(basename $(notdir $(lock))) &&) true
 	$(LOCK) --universal --python-version 3.11 images/uv.in --output-file images/uv.txt
+	$(LOCK) --universal --python-version 3.13 images/team-tests/requirements.in --output-file images/team-tests/requirements.txt
 	grep --only-matching '^apache-airflow[^ ]*' $(lastword $(sort $(wildcard images/locks/*))) \
 		| $(LOCK) --universal --python-version 3.11 - images/requirements.in lab/requirements.in --output-file lab/requirements.txt
