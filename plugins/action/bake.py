@@ -66,11 +66,9 @@ class ActionModule(Action):
 
     def _beside_the_running(self, result: Json) -> Json:
         """`same_base` says that only the last layer differs from that of the image which runs."""
-        if self._current and result["image"] != self._current["image"]:
-            return result | {
-                "same_base": self._module("same_base", images=[result["image"], self._current["image"]])["same"]
-            }
-        return result | {"same_base": bool(self._current)}
+        images = [result["image"], self._current and self._current["image"]]
+        is_same = images[1] and (images[0] == images[1] or self._module("same_base", images=images)["same"])
+        return result | {"same_base": bool(is_same)}
 
     def _gather(self) -> tuple[context.Context, dict[str, context.Context]]:
         return context.gather(self._cluster | ({} if self._has_dags else {"dags_dir": None}), self._folder)

@@ -36,8 +36,7 @@ class ActionModule(Action):
         )
         files = context.dag_files(cluster)
         version_id = dag_versions.identify(manifest := dag_versions.manifest(files))
-        deployed = git.deployed(commits)
-        release = choice.of_dags(version_id, deployed["commit"], current, deployed)
+        release = choice.of_dags(version_id, current, git.deployed(commits))
         if version_id == stored["dags"] == record.dags_id(current):
             self.say(f"These DAGs are live already: {current['dags']}")
             return {}

@@ -20,13 +20,8 @@ class ActionModule(Action):
         if purpose == "rollback":
             release = choice.previous(recorded)
         elif purpose == "deploy" and baked:
-            release = choice.of_image(
-                baked,
-                record.shared_settings(cluster),
-                recorded["current"],
-                git.deployed(site["commits"]),
-                next(iter(site["commits"].get("DAGs", [])), None),
-            )
+            shared, commit = record.shared_settings(cluster), next(iter(site["commits"].get("DAGs", [])), None)
+            release = choice.of_image(baked, shared, recorded["current"], git.deployed(site["commits"]), commit)
         elif current := recorded["current"]:
             release = current
         else:

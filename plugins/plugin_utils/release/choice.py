@@ -25,24 +25,18 @@ def of_image(baked: Json, shared: Json, current: Release | None, deployed: Json,
         return current
     new = Release(id="", image=image, tags=baked["tags"], shared=shared, report=report, deployed=deployed)
     if "baked" in report and settings.releases_dags(merged(shared["config"], shared["control_config"])):
-        new["source"], new["dags"] = (
-            image,
-            _name(report["baked"]["id"], commit or report["baked"]["commit"], current, deployed),
-        )
+        new["source"] = image
+        new["dags"] = _name(report["baked"]["id"], commit or report["baked"]["commit"], current, deployed)
         if current and "dags" in current and baked["same_base"] and current["report"]["runtime"] == report["runtime"]:
             new["image"], new["tags"] = current["image"], current["tags"]
             new["report"] = report | {"extra_images": current["report"]["extra_images"]}
     return _named(new, current)
 
 
-def of_dags(version_id: str, commit: str | None, current: Release, deployed: Json) -> Release:
+def of_dags(version_id: str, current: Release, deployed: Json) -> Release:
     """The running release with another version of the DAG folder. Its report is still to come."""
-    new: Release = current | {
-        "dags": _name(version_id, commit, current, deployed),
-        "source": None,
-        "deployed": deployed,
-    }
-    return _named(new, current)
+    name = _name(version_id, deployed["commit"], current, deployed)
+    return _named(current | {"dags": name, "source": None, "deployed": deployed}, current)
 
 
 def _name(version_id: str, commit: str | None, current: Release | None, deployed: Json) -> str:

@@ -8,15 +8,14 @@ from . import record
 from .rollout import Purpose, Rollout
 
 
-def order(
-    plan: Plan, rollout: Rollout, cluster: Json, stored: Json, purpose: Purpose, *, unsaved: bool, settling: bool
-) -> list[str]:
+def order(site: Json, rollout: Rollout, cluster: Json, hosts: Json, *, unsaved: bool) -> list[str]:
     """New workers take real work only after the proof. The DAGs go last, so no worker gets a task that it lacks."""
+    plan, stored, purpose = site["plan"], site["stored"], site["purpose"]
     checks, at_risk, sync = _checks(purpose, cluster), rollout["at_risk"], rollout["sync"]
     if purpose == "rollback" and rollout["dag_version"] and not rollout["unproved"]:
         return ["release_dags", "finish"]
     steps: list[tuple[str, object]] = [
-        ("dismiss", any(host["leaves_control"] for host in plan["hosts"].values())),
+        ("dismiss", hosts["dismissed"]),
         ("migrate", rollout["record_holding"]),
         ("prepare", rollout["prepare"]),
         ("begin", unsaved or rollout["record_before"] != stored["record"]),
@@ -31,7 +30,7 @@ def order(
         ("control", True),
         ("prove", purpose != "undo" and not cluster["skip_checks"]),
         ("switch", rollout["roster_after"] != rollout["roster_before"]),
-        ("settle", settling),
+        ("settle", hosts["settling"] or hosts["freed"]),
         ("rolled_out", plan["sets"] and rollout["unproved"]),
         ("wait", at_risk and not at_risk["local"]),
         ("processor", rollout["unproved"]),
@@ -50,35 +49,20 @@ def argument(site: Json, rollout: Rollout, cluster: Json, facts: dict[str, Json 
     keepers = [known for host in plan["keepers"] if (known := facts.get(host))]
     unsaved = any(known["record"] != fingerprint(rollout["record_before"]) for known in keepers)
     backs_up = purpose == "deploy" and plan["database"] in plan["hosts"]
-    version_id = dag_versions.id_in(rollout["dag_version"])
-    dags_differ = site["live_dags"] != version_id
-    source = baked["image"] if baked and not baked["is_running"] else None
-    sealed = {host: it | {"seal": fingerprint(site["roles_id"], it)} for host, it in rollout["workers"].items()}
     # What was surveyed says nothing of a failed release, nor of a roster that is about to change.
     rests = purpose != "undo" and not rollout["unproved"] and rollout["roster_after"] == stored["roster"]
+    sealed = {host: it | {"seal": fingerprint(site["roles_id"], it)} for host, it in rollout["workers"].items()}
     settled = {host for host, worker in sealed.items() if rests and _is_settled(worker, facts[host] or {})}
     rollout = rollout | {"workers": {host: worker for host, worker in sealed.items() if host not in settled}}
-    hosts = _hosts(plan, settled)
-    prune = _prune(plan, rollout, cluster, kept) if rollout["unproved"] or (source and dags_differ) else {}
+    dags, hosts = _dags(site, rollout, cluster, baked), _hosts(plan, settled)
+    prune = _prune(plan, rollout, cluster, kept) if rollout["unproved"] or (dags["image"] and dags["differ"]) else {}
     busy = {plan["control"], *prune, *hosts["settling"], *hosts["dismissed"], *hosts["freed"]}
     hosts["idle"] = sorted(plan["hosts"].keys() - busy) if rests and not rollout["can_undo"] else []
     # With nothing new there is no order to keep.
     with_processor = rollout["parse_first"] or not rollout["unproved"]
     return dict(rollout) | {
-        "dag_release": {
-            "request": {
-                "version": rollout["dag_version"],
-                "force": not _checks(purpose, cluster),
-                "pools": list(cluster["pools"]),
-            },
-            "seconds": cluster["release_wait"],
-            "baked": bool(source),
-        },
-        "dag_source": source,
-        "dags_differ": dags_differ or purpose != "deploy",
-        "order": order(
-            plan, rollout, cluster, stored, purpose, unsaved=unsaved, settling=bool(hosts["settling"] or hosts["freed"])
-        ),
+        "order": order(site, rollout, cluster, hosts, unsaved=unsaved),
+        "dag_release": dags,
         "cluster": cluster,
         "checks": _checks(purpose, cluster),
         "hosts": hosts,
@@ -97,6 +81,18 @@ def argument(site: Json, rollout: Rollout, cluster: Json, facts: dict[str, Json 
 
 def _checks(purpose: Purpose, cluster: Json) -> bool:
     return purpose == "deploy" and not cluster["skip_checks"]
+
+
+def _dags(site: Json, rollout: Rollout, cluster: Json, baked: Json | None) -> Json:
+    """`image` holds them. Without one they are in the database already."""
+    version, purpose = rollout["dag_version"], site["purpose"]
+    image = baked["image"] if version and baked and not baked["is_running"] else None
+    request = {"version": version, "force": not _checks(purpose, cluster), "pools": list(cluster["pools"])}
+    return {
+        "differ": site["live_dags"] != dag_versions.id_in(version) or purpose != "deploy",
+        "image": image,
+        "arguments": {"request": request, "seconds": cluster["release_wait"], "baked": bool(image)},
+    }
 
 
 def _is_settled(worker: Json, facts: Json) -> bool:

@@ -49,7 +49,8 @@ def run() -> Json:
     ]
     errors += providers.errors()
     errors += [
-        findings.error("airflow_config", cause, fix="") for cause in options.problems(settings.load()["options"])
+        findings.error("airflow_config", cause, fix="")
+        for cause in options.problems(settings.load().get("options", {}))
     ]
     return found.report | image | {"stored_pools": pools, "errors": errors + found.report["errors"]}
 
