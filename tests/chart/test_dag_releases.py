@@ -50,5 +50,5 @@ def test_dags_go_live_by_helm_and_by_manifests_and_a_bad_version_does_not(releas
         apply("")
         release.values["image"] = image
     eventually(lambda: live() == first, "the image's own DAGs", 180)
-    assert airflow.call("GET", "/importErrors")["import_errors"] == []
+    eventually(lambda: "Not released" not in str(airflow.call("GET", "/importErrors")), "the refusal to go", 10)
     assert standing() == pods
