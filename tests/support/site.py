@@ -16,7 +16,8 @@ class Site:
     def running_images(self):
         for address in ("172.29.77.10", "172.29.77.21", "172.29.77.22"):
             with hosts.engine_of(address, self._folder) as engine:
-                yield from (container.attrs["Config"]["Image"] for container in engine.containers.list())
+                components = (it for it in engine.containers.list() if not it.name.startswith("airflow-dags-"))
+                yield from (container.attrs["Config"]["Image"] for container in components)
 
     def spooled(self):
         find = "find /var/lib/airflow-hybrid/spool-worker -type f"

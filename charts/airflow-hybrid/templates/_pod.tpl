@@ -22,6 +22,9 @@ metadata:
   labels:
     {{- merge (include "hybrid.selector" (list .root .name) | fromYaml) (include "hybrid.labels" .root | fromYaml) (.pod.labels | default dict) | toYaml | nindent 4 }}
   annotations:
+    {{- if .keeper }}
+    kubectl.kubernetes.io/default-container: {{ last .args }}
+    {{- end }}
     {{- merge (dict "airflow-hybrid/settings" (toJson .files | sha256sum)) (.pod.annotations | default dict) | toYaml | nindent 4 }}
 spec:
   {{- include "hybrid.podSpec" . | nindent 2 }}
