@@ -26,7 +26,7 @@ def test_dags_go_live_by_helm_and_by_manifests_and_a_bad_version_does_not(releas
     def apply(digest):
         release.values["image"] = image | {"dags": digest}
         manifests = release.with_values(
-            "template", "--skip-tests", "--show-only=templates/jobs.yaml", "--show-only=templates/control.yaml"
+            "template", "--skip-tests", "--show-only=templates/control.yaml", "--show-only=templates/jobs.yaml"
         )
         release.kubectl(
             "apply", "--server-side", "--field-manager=helm", "--filename=-", stdin=manifests.succeeds().output

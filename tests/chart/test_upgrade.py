@@ -187,6 +187,6 @@ def test_a_retention_takes_an_ended_runs_logs_and_leaves_a_running_ones(changing
     changing.inside("airflow-logs-0", "find", "/data/logs", "-exec", "touch", "--date=40 days ago", "{}", "+")
     changing.values["retentionDays"] = 30
     changing.with_values("upgrade", "--wait").succeeds()
-    eventually(lambda: not has_logs(ended), "the ended run's logs to go")
+    eventually(lambda: not has_logs(ended), "the ended run's logs to go", 180)
     markers.each_ran_once(running)
     running.task("on_worker").logs("before the hold", "after the hold")

@@ -9,11 +9,17 @@ from ..dags.versions import copies
 from ..dags.versions.store import Store
 from . import dags
 
+# This pod may have started before the Secret was applied, and the kubelet takes its time to bring a change.
+SECRET_SECONDS = 300
+
 
 def run(*, running: str, pools: list[str], seconds: int) -> Json:
     """`running` is image.digest."""
-    if (digest := os.environ["DIGEST"]) != settings.WANTED_DAGS.read_text():
-        return {"proved": ["The values have asked for other DAGs since."]}
+    digest, deadline = os.environ["DIGEST"], time.monotonic() + SECRET_SECONDS
+    while settings.WANTED_DAGS.read_text() != digest:
+        if time.monotonic() > deadline:
+            return {"proved": ["The values have asked for other DAGs since."]}
+        time.sleep(1)
     if not settings.releases_dags(settings.load()["config"]):
         return {"problems": ["With a dag_bundle_config_list of your own, the DAGs are those of image.digest."]}
     store = Store()

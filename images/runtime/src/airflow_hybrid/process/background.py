@@ -44,12 +44,10 @@ def clear_away() -> None:
         for folder in settings.PARSE_LOGS.glob("????-??-??"):
             if folder.name < f"{now - timedelta(days=1):%F}":
                 shutil.rmtree(folder)
-        if days:
-            # A failure is in the output, and the next round tries again.
-            subprocess.run(
-                ["airflow-hybrid", "python", "-P", "-m", "airflow_hybrid.db.retention", str(days)], check=False
-            )
-        time.sleep(6 * 3600)
+        retention = ["airflow-hybrid", "python", "-P", "-m", "airflow_hybrid.db.retention", str(days)]
+        has_failed = days and subprocess.run(retention, check=False).returncode
+        # The release that turns the retention on also restarts the log store, which must get its list.
+        time.sleep(60 if has_failed else 6 * 3600)
 
 
 def main() -> None:
