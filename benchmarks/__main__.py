@@ -7,12 +7,13 @@ from pathlib import Path
 from lab import engine
 from lab.machine import LOCAL
 
-from . import dag_releases, deploy, fleet, growth, speed
+from . import dag_releases, deploy, dev, fleet, growth, speed
 from .figures import Figures
 
 PARTS = {
     "speed": speed.measure,
     "dags": dag_releases.measure,
+    "dev": dev.measure,
     "growth": growth.measure,
     "deploy": deploy.measure,
     "fleet": fleet.measure,
