@@ -118,6 +118,8 @@ def test_a_damaged_file_makes_no_copy(place):
     with pytest.raises(OSError, match="arrived damaged"):
         copies.fetch(source.id, source)
     assert not (place / "copies" / source.id).exists()
+    source.texts["a"] = "right"
+    assert (copies.fetch(source.id, source) / "a").read_text() == "right"
 
 
 def test_a_copy_stays_while_a_task_holds_it(place, monkeypatch):

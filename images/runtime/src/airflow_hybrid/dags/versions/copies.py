@@ -101,7 +101,9 @@ def fetch(version_id: str, source: Source) -> Path:
 
 
 def _assemble(version_id: str, files: Manifest, source: Source) -> Path:
-    shutil.rmtree(draft := DAG_COPIES / ".draft", ignore_errors=True)
+    # A fetch that failed has left it. Its files may be hard links into other copies, so none may be written over.
+    if (draft := DAG_COPIES / ".draft").exists():
+        shutil.rmtree(draft)
     for folder in {draft, *((draft / path).parent for path in files)}:
         folder.mkdir(parents=True, exist_ok=True)
     known = {(it["sha256"], it["executable"]): BAKED_DAGS / path for path, it in baked()["files"].items()}
