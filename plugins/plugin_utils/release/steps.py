@@ -68,8 +68,9 @@ def argument(site: Json, rollout: Rollout, cluster: Json, facts: dict[str, Json 
         "hosts": hosts,
         "running": topology.components(plan, facts),
         "first_components": ["api-server", "scheduler", "triggerer", *["dag-processor"] * with_processor],
-        # An earlier image cannot be told where to listen, and further control hosts answer for this one.
-        "stand_in": not plan["peers"] and rollout["is_recent"],
+        # An earlier image cannot be told where to listen. With further control hosts, also one that leaves now,
+        # the API server has its port on every address.
+        "stand_in": not rollout["record_before"]["peers"] and rollout["is_recent"],
         "namespace": (plan["kubernetes"] or {}).get("release_namespace"),
         "pool_slots": plan["limits"]["default_pool"],
         "logins": credentials.logins(kept, cluster, plan, "registry-pull"),
