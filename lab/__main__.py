@@ -39,8 +39,9 @@ def down() -> None:
 
 
 def tools() -> None:
-    """Put helm, helm3 and kubectl in .venv/bin."""
+    """Put helm, helm3 and kubectl in .venv/bin, and fetch the Python that the hosts' code is tested with."""
     programs.install_clients()
+    programs.oldest_python()
 
 
 def testing() -> None:

@@ -44,18 +44,23 @@ async def _download(spec: str, prefix: Path) -> RepoDataRecord:
     raise LabError(f"conda-forge does not serve {spec}.")
 
 
-def fetch_with_libraries(name: str, version: str) -> tuple[Path, str]:
-    """The folder of a package that needs others, with the emulator that it needs. It is the build for x86_64."""
+def fetch_with_libraries(name: str, version: str, subdir: str = "linux-64") -> tuple[Path, str]:
+    """The folder of a package that needs others, with the emulator that it needs."""
     prefix = PREFIX / f"{name}-{version}"
     if not (done := prefix / "done").exists():
         with step(f"Installing {name} {version} from conda-forge"):
             debian_12 = Version("2.36"), BuildString("0")
             system = [GenericVirtualPackage(PackageName(it), *debian_12) for it in ("__glibc", "__unix")]
-            platforms = [Subdir("linux-64"), Subdir("noarch")]
+            platforms = [Subdir(subdir), Subdir("noarch")]
             wanted = solve(["conda-forge"], [f"{name}=={version}"], platforms=platforms, virtual_packages=system)
             asyncio.run(link(asyncio.run(wanted), prefix, show_progress=False))
             done.touch()
-    return prefix, "" if NATIVE == "linux-64" else EMULATOR
+    return prefix, "" if subdir == NATIVE else EMULATOR
+
+
+def oldest_python() -> Path:
+    """That of Ubuntu 22.04, the oldest that a host may have."""
+    return fetch_with_libraries("python", "3.10.20", NATIVE)[0] / "bin/python"
 
 
 def install_clients() -> None:

@@ -19,6 +19,7 @@ FILES = {
         *(f"/etc/{name}" for name in ("nginx", "docker", "postgresql", "pgbouncer", "redis", "rabbitmq")),
         *(f"{UNITS}/airflow-{name}*" for name in ("backup", "report", "log", "dags")),
         *(f"{UNITS}/*.d", "/etc/tmpfiles.d/airflow*", "/etc/airflow-hybrid-backup.json"),
+        "/etc/needrestart/conf.d",
         *(f"{UNITS}/airflow@.service", "/usr/local/sbin/airflow", "/usr/local/lib/airflow-hybrid", f"{STATE}/services"),
     ],
     "worker": [f"{UNITS}/airflow-worker*", f"{UNITS}/airflow_workers.slice", "/etc/airflow-hybrid/worker-*"],

@@ -65,7 +65,13 @@ def bootstrap(host: Host) -> str:
             archive = Path(folder, "base.tar")
             skipped = [f"--dpkgopt=path-exclude=/usr/share/{part}/*" for part in ("doc", "man", "info", "locale")]
             skipped.append("--dpkgopt=path-include=/usr/share/doc/*/copyright")
-            host.run("mmdebstrap", "--variant=apt", *skipped, "trixie", archive, environ_update=proxy_variables(host))
+            words = "mmdebstrap", "--variant=apt", *skipped, "trixie", archive
+            code, out, error = host.attempt(*words, environ_update=proxy_variables(host))
+            if code:
+                host.fail(
+                    f"mmdebstrap failed: {tail(error or out)}\nIf this host cannot reach Debian's archive, or is too "
+                    "old to have Debian 13's keys, set airflow_base_image to a Debian 13 image."
+                )
             host.run("docker", "import", archive, name)
     return name
 

@@ -33,8 +33,11 @@ UNIT = Path("/etc/systemd/system/airflow@.service")
 
 
 def started_at(component: Container) -> float | None:
-    running = component.running()
-    return datetime.fromisoformat(running["State"]["StartedAt"]).timestamp() if running else None
+    if not (running := component.running()):
+        return None
+    # Docker gives UTC with up to nine decimals. Python 3.10 reads neither those nor the Z.
+    seconds, _, decimals = running["State"]["StartedAt"].removesuffix("Z").partition(".")
+    return datetime.fromisoformat(f"{seconds}+00:00").timestamp() + float(f"0.{decimals}")
 
 
 def is_local(scheduler: Container) -> bool:

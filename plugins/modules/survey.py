@@ -32,6 +32,9 @@ SERVICES = {name: name for name in ("nginx", "docker-registry", "pgbouncer", *BR
 PACKAGES = [
     *SERVICES,
     "mmdebstrap",
+    "debian-archive-keyring",
+    "docker.io",
+    "docker-buildx",
     "postgresql",
     "postgresql-client",
     "mariadb-client",

@@ -63,6 +63,7 @@ EVERYWHERE = [
     "/etc/systemd/system/airflow-backup.timer",
     "/etc/systemd/system/airflow_workers.slice",
     "/etc/systemd/system/*.d/airflow-hybrid.conf",
+    "/etc/needrestart/conf.d/airflow-hybrid.conf",
     "/usr/local/lib/airflow-hybrid",
 ]
 DATA = {

@@ -28,6 +28,11 @@ def problems(plan: Plan, facts: dict[str, Json | None]) -> Iterator[str]:
                 f"{host} runs {known['system'].strip()}, and needs Debian's {', '.join(planned['missing_packages'])}. "
                 "Use Debian 13."
             )
+        if "redis-server" in planned["missing_packages"] and known["system"] == "ubuntu 22.04":
+            yield (
+                f"{host} runs ubuntu 22.04, whose Redis is older than 6.2. Install a newer redis-server there, "
+                "set airflow_broker_engine to rabbitmq, or use another host."
+            )
         if control and planned["docker"] and known["architecture"] != control["architecture"]:
             yield (
                 f"{host} is {known['architecture']} and {plan['control']} is {control['architecture']}, "

@@ -229,6 +229,10 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str, worker: W
         # Debian 13 ships the command and the builder apart from the engine.
         if facts.get("system") == "debian 13":
             packages += ["docker-cli", *["docker-buildx"] * ("control" in groups)]
+    if "control" in groups and facts.get("system", "").startswith("ubuntu "):
+        # The keys are for the base image. Docker's own packages bring their builder, and conflict with this one.
+        has_ubuntus_docker = "docker.io" in (*packages, *facts.get("packages", []))
+        packages += ["debian-archive-keyring", *["docker-buildx"] * has_ubuntus_docker]
     missing = [package for package in packages if package not in facts.get("packages", [])]
     doors = external.doors(external.services(inventory["cluster"]), groups)
     control_mounts = inventory["cluster"]["control_mounts"] if {"control", "peers"} & set(groups) else []

@@ -20,7 +20,7 @@ import sys
 import tarfile
 import tempfile
 import urllib.request
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +68,7 @@ def _login(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 def make(label: str, *recipients: str) -> None:
     settings = json.loads(SETTINGS.read_bytes())
-    backup = BACKUPS / f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{label}.tar.age"
+    backup = BACKUPS / f"{datetime.now(timezone.utc):%Y%m%dT%H%M%SZ}-{label}.tar.age"
     keys = [f"--recipient={key}" for key in (settings["own_recipient"], *settings["recipients"], *recipients)]
     with tempfile.TemporaryDirectory(dir=BACKUPS) as folder:
         work = Path(folder)

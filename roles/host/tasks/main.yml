@@ -37,6 +37,14 @@
     mode: "0644"
   loop: "{{ host_plan.lacking_ca }}"
 
+# Also where it is not installed yet. On Ubuntu it restarts services after each unattended upgrade.
+- name: Keep needrestart from restarting the containers
+  ansible.builtin.copy:
+    src: needrestart/airflow-hybrid.conf
+    dest: /etc/needrestart/conf.d/
+    mode: "0644"
+  when: host_plan.docker
+
 - name: Run Docker
   airflow_hybrid.cluster.service:
     name: docker
