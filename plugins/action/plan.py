@@ -25,7 +25,7 @@ class ActionModule(Action):
         if rotate and (not recorded["current"] or inventory["hosts"].keys() - facts.keys()):
             refuse(["A rotation needs a deployed cluster, and all of its hosts: leave out --limit."])
         plan = topology.make(inventory, facts, recorded, keep_workers=not deploys)
-        refuse(host_checks.problems(plan, facts))
+        refuse(host_checks.problems(plan, facts, arguments["stored"]["host"]))
 
         commits = git.commits(inventory) if deploys and not rotate else {}
         if "older_commit" not in cluster["force"]:
@@ -46,7 +46,7 @@ class ActionModule(Action):
             from ..plugin_utils.io.kubernetes import Kubernetes
 
             refuse(Kubernetes(cluster["kubeconfig"]).problems(plan["kubernetes"], kept["cluster"]))
-        for line in report.worker_changes(plan, recorded):
+        for line in (*report.worker_changes(plan, recorded), *report.left_behind(plan, recorded, cluster)):
             self.say(line)
         if deploys and (database := plan["database"]) in plan["hosts"] and "backup_key" not in kept:
             refuse([f"This run gives {database} its first backups, so --limit must not leave out {plan['control']}."])

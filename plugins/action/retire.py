@@ -19,10 +19,11 @@ class ActionModule(Action):
             if not facts.get(host)
         )
         made, changed = topology.offline(inventory), False
-        if made and made["kubernetes"] and owner and not self._task.check_mode:
+        kubeconfig = cluster["kubeconfig"] or cluster["former_kubeconfig"]
+        if kubeconfig and owner and not self._task.check_mode:
             from ..plugin_utils.io.kubernetes import Kubernetes
 
-            changed = Kubernetes(cluster["kubeconfig"]).uninstall(made["kubernetes"], owner, cluster["uninstall_data"])
+            changed = Kubernetes(kubeconfig).uninstall(topology.namespaces(cluster), owner, cluster["uninstall_data"])
         # A host without this cluster's mark holds nothing of it, except a node's trust in the registry.
         groups = {
             host: [

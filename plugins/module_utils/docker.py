@@ -19,6 +19,13 @@ LOGINS = {
 # Marks the images that this collection made, so that pruning touches no other.
 LABEL = "airflow-hybrid"
 NOT_FOUND = re.compile(r"manifest unknown|not found|name unknown|repository does not exist", re.IGNORECASE)
+# The name under which the docker command looks for a login at Docker Hub.
+LOGIN_NAMES = dict.fromkeys(("docker.io", "index.docker.io"), "https://index.docker.io/v1/")
+
+
+def familiar(repository: str) -> str:
+    """As Docker lists it, which leaves out what is the default on Docker Hub."""
+    return re.sub(r"^((index\.)?docker\.io/)?(library/(?=[^/]+$))?", "", repository)
 
 
 def basic(login: Json) -> str:
@@ -34,8 +41,9 @@ class Docker:
         if not (logins := self.host.params["logins"]):
             return self.host.attempt("docker", *arguments, **options)
         with tempfile.TemporaryDirectory() as folder:
-            auths = {login["registry"]: {"auth": basic(login)} for login in logins if not login["helper"]}
-            helpers = {login["registry"]: login["helper"] for login in logins if login["helper"]}
+            named = {LOGIN_NAMES.get(login["registry"], login["registry"]): login for login in logins}
+            auths = {name: {"auth": basic(login)} for name, login in named.items() if not login["helper"]}
+            helpers = {name: login["helper"] for name, login in named.items() if login["helper"]}
             for program in (f"docker-credential-{name}" for name in helpers.values()):
                 if not shutil.which(program):
                     self.host.fail(f"airflow_registry_credential_helper needs the program {program} on this host.")
@@ -76,5 +84,8 @@ class Docker:
     def digest(self, tag: str) -> str:
         """The image of this tag, by its digest in the tag's own repository."""
         repository = tag.rpartition(":")[0]
-        known = (self.inspect("image", tag) or {}).get("RepoDigests", [])
-        return str(next(name for name in known if name.partition("@")[0] == repository))
+        for known in (self.inspect("image", tag) or {}).get("RepoDigests", []):
+            name, _, digest = known.partition("@")
+            if familiar(name) == familiar(repository):
+                return f"{repository}@{digest}"
+        self.host.fail(f"Docker knows no digest of {tag} in that repository.")

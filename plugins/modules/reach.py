@@ -27,7 +27,7 @@ def closed(doors: Json) -> Iterator[str]:
     for variable, door in doors.items():
         name, _, port = door.rpartition(":")
         try:
-            socket.create_connection((name, int(port)), timeout=10).close()
+            socket.create_connection((name.strip("[]"), int(port)), timeout=10).close()
         except (OSError, ValueError) as error:
             yield f"This host cannot reach {door}, of {variable}: {error}."
 

@@ -2,12 +2,21 @@
 DOCUMENTATION = """
 module: stored
 short_description: Read the secrets, the record, the roster and the live DAG version from the control host
-description: Returns each as data, or as null before the first deploy. Use it with no_log.
+description:
+  - Returns each as data, or as null before the first deploy. Use it with no_log.
+  - Also returns the facts that other hosts must share, since a limited run does not survey this one.
 author: The airflow-hybrid maintainers
+options:
+  sent:
+    description: The time on the operator's machine, in seconds, to hold the host's clock against.
+    type: float
+    default: 0
 """
 
 import json
+import platform
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,9 +34,10 @@ def live_dags(host: Host) -> str | None:
 
 def main() -> None:
     files = {name: STATE / f"{name}.json" for name in ("secrets", "record", "roster")}
-    (host := Host({})).finish(
+    (host := Host({"sent": {"type": "float", "default": 0}})).finish(
         changed=False,
         started=False,
+        host={"architecture": platform.machine(), "clock": time.time() - host.params["sent"]},
         dags=live_dags(host),
         **{name: json.loads(f.read_bytes()) if f.exists() else None for name, f in files.items()},
     )

@@ -87,6 +87,12 @@ def listening_ports() -> list[int]:
     return sorted({int(local.rpartition(":")[2], 16) for _, local, _, state, *_ in sockets if state == "0A"})
 
 
+def has_ipv6() -> bool:
+    """Whether it has an address of global scope, as private ones are too. Nearly every host has one of link scope."""
+    table = Path("/proc/net/if_inet6")
+    return table.exists() and any(line.split()[3] == "00" for line in table.read_text().splitlines())
+
+
 def digest(file: Path) -> str | None:
     """The plan's fingerprint of a JSON file."""
     if not file.exists():
@@ -106,6 +112,7 @@ def main() -> None:
         "disk": shutil.disk_usage("/var/lib").free >> 20,
         "clock": time.time() - host.params["sent"],
         "ports": listening_ports(),
+        "ipv6": has_ipv6(),
         "docker": bool(shutil.which("dockerd")),
         "packages": installed(host),
         "brokers": {name: pem for name, pem in BROKERS.items() if Path(pem).exists()},

@@ -89,7 +89,8 @@ def main() -> None:
         }
     )
     groups, data = set(host.params["groups"]), host.params["data"]
-    patterns = [f"/etc/{engine}/certs.d/{host.params['registry']}" for engine in ("docker", "containerd") if groups]
+    registry = glob.escape(host.params["registry"])
+    patterns = [f"/etc/{engine}/certs.d/{registry}" for engine in ("docker", "containerd") if groups]
     units: list[Unit] = []
     if groups - {"kubernetes_nodes"}:
         units += [it.unit for it in sorted(container.on_host(host), key=lambda it: not it.generation)]

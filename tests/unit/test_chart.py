@@ -198,7 +198,6 @@ def test_impossible_values_are_refused_in_plain_words():
         "workers": {"sets": {"a": {"queues": ["kubernetes"], "autoscaling": {"min": 11}}}},
         "config": {"core": {"executor": "LocalExecutor", "fernet_key_cmd": "x", "dag_concurrency": 1}},
         "env": {"AIRFLOW__CORE__PARALLELISM": "1"},
-        "retentionDays": 3,
     }
     render(values).fails(
         "image.repository must be like",
@@ -213,5 +212,4 @@ def test_impossible_values_are_refused_in_plain_words():
         "config.core.fernet_key_cmd follows from",
         "config.core.dag_concurrency is an option of Airflow 2. It is now [core] max_active_tasks_per_dag.",
         "AIRFLOW__CORE__PARALLELISM is an Airflow option",
-        "retentionDays must be longer",
     )

@@ -34,7 +34,6 @@ def test_every_timeout_follows_the_longest_task_and_outage():
         ({"airflow_env": {"AIRFLOW__SCHEDULER__TASK_QUEUED_TIMEOUT": "600"}}, "task_queued_timeout must be at least"),
         ({"airflow_control_config": {"execution_api": {"jwt_expiration_time": "soon"}}}, "must be at least 3300"),
         ({"airflow_config": {"hybrid": {"longest_task": 1}}}, "Set airflow_longest_task"),
-        ({"airflow_retention_days": 7}, "would delete a task"),
         ({"airflow_backup_recipients": "AGE-SECRET-KEY-1ABC"}, "must be a public key"),
         ({"airflow_backup_bucket": "https://s3.example.com/bucket"}, "needs airflow_backup_recipients"),
     ],

@@ -10,7 +10,7 @@ BARE = FACTS | {"system": "debian 13", "disk": 50_000, "clock": 1.5, "ports": [2
 def problems(host, **facts):
     asked = parse()
     surveyed = dict.fromkeys(asked["hosts"], BARE) | {host: BARE | facts}
-    return list(host_checks.problems(topology.make(asked, surveyed, record.load(None)), surveyed))
+    return list(host_checks.problems(topology.make(asked, surveyed, record.load(None)), surveyed, BARE))
 
 
 @pytest.mark.parametrize(

@@ -87,10 +87,10 @@ def test_the_survey_sees_each_package_that_the_plan_installs():
 
 
 def test_a_redis_that_cannot_read_our_configuration_is_refused():
-    (problem,) = host_checks.problems(*planned("ubuntu 22.04"))
+    (problem,) = host_checks.problems(*planned("ubuntu 22.04"), FACTS)
     assert problem.startswith("broker1 runs ubuntu 22.04, whose Redis")
-    assert not list(host_checks.problems(*planned("ubuntu 22.04", {"airflow_broker_engine": "rabbitmq"})))
-    assert not list(host_checks.problems(*planned("ubuntu 24.04")))
+    assert not list(host_checks.problems(*planned("ubuntu 22.04", {"airflow_broker_engine": "rabbitmq"}), FACTS))
+    assert not list(host_checks.problems(*planned("ubuntu 24.04"), FACTS))
 
 
 def test_no_unit_gives_install_an_owner():

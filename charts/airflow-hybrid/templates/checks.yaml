@@ -52,8 +52,6 @@
     "webserverConfig must have both AUTH_TYPE: ldap and AUTH_LDAP_SERVER, or neither.")
   (list (eq (eq (get $v.webserverConfig "AUTH_TYPE") "oauth") (hasKey $v.webserverConfig "OAUTH_PROVIDERS"))
     "webserverConfig must have both AUTH_TYPE: oauth and OAUTH_PROVIDERS, or neither.")
-  (list (or (not $v.retentionDays) (gt (mul $v.retentionDays 86400) (int $v.timeouts.longestTask)))
-    "retentionDays must be longer than timeouts.longestTask, or a running task would be deleted.")
 }}
 {{- range $rules }}
 {{- if not (first .) }}

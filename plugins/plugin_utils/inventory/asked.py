@@ -38,7 +38,9 @@ def parse(
     """`hosts` has each host's variables. Only those of VARIABLES, and ansible_host, need their values."""
     members = {group.removeprefix("airflow_"): list(groups.get(group, [])) for group in GROUPS}
     members |= {"control": members["control"][:1], "peers": members["control"][1:]}
-    external_database = any(variables.get("airflow_database_url") for variables in hosts.values())
+    external_database = any(
+        not _is_unset("airflow_database_url", variables.get("airflow_database_url")) for variables in hosts.values()
+    )
     problems = list(_group_problems(groups, members, external_database)) if needs_hosts else []
     complaints: dict[str, list[str]] = {}
     given = {host: _parse_host(host, variables, folder, complaints) for host, variables in hosts.items()}
@@ -56,6 +58,7 @@ def parse(
     if broker := inventory["cluster"]["broker_url"]:
         inventory["cluster"]["broker_engine"] = broker["engine"]
     refuse([*_disagreements(given), *_contradictions(inventory, needs_hosts=needs_hosts)])
+    inventory["cluster"] |= _without_absent_kubernetes(inventory["cluster"])
     for prefix in ("", "control_"):
         env, config = f"{prefix}env", f"{prefix}config"
         inventory["cluster"][env], inventory["cluster"][config] = with_options(
@@ -63,6 +66,14 @@ def parse(
         )
     refuse(_set_our_options(inventory["cluster"]))
     return inventory
+
+
+def _without_absent_kubernetes(cluster: Json) -> Json:
+    """The plan is then that of an inventory with no cluster. The kubeconfig serves only to uninstall the chart."""
+    if cluster["kubernetes_state"] == "present":
+        return {"former_kubeconfig": None}
+    unused: Json = {"kubeconfig": None, "kubernetes_workers": {}, "kubernetes_operator_namespace": None}
+    return unused | {"former_kubeconfig": cluster["kubeconfig"]}
 
 
 def _set_our_options(cluster: Json) -> Iterator[str]:
@@ -119,7 +130,7 @@ def _parse_host(host: str, variables: Json, folder: str, complaints: dict[str, l
     values = {}
     for name, value in variables.items():
         try:
-            if name in VARIABLES and value is not None:
+            if name in VARIABLES and not _is_unset(name, value):
                 values[name] = VARIABLES[name].parse(value)
                 if VARIABLES[name].path:
                     values[name] = _path(values[name], folder)
@@ -133,6 +144,18 @@ def _parse_host(host: str, variables: Json, folder: str, complaints: dict[str, l
         except ValueError as error:
             complaints.setdefault(f"ansible_host {error} Set airflow_address.", []).append(host)
     return values
+
+
+def _is_unset(name: str, value: object) -> bool:
+    """Empty text is what `default('')` and `NAME=` give. It means none, wherever that is the default."""
+    is_blank = isinstance(value, str) and not value.strip()
+    return value is None or (is_blank and VARIABLES[name].default in (None, {}) and not _is_never_blank(name))
+
+
+def _is_never_blank(name: str) -> bool:
+    """After a look-up that found nothing, the run would make up a secret, remove every DAG, or serve other queues."""
+    is_secret = VARIABLES[name].parse in {parsers.password, parsers.key, parsers.token, parsers.fernet_key}
+    return is_secret or name in {"airflow_dags_dir", "airflow_worker_queues"}
 
 
 def _path(typed: str, folder: str) -> str:
@@ -174,6 +197,14 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
     for name in ("kubernetes_workers", "kubernetes_operator_namespace"):
         if cluster[name] and not cluster["kubeconfig"]:
             yield f"airflow_{name} needs a cluster. Set airflow_kubeconfig."
+    if cluster["kubernetes_state"] == "absent" and not cluster["kubeconfig"]:
+        yield "airflow_kubernetes_state: absent needs airflow_kubeconfig. Once the chart is gone, delete both."
+    for host in groups["control"] if not (cluster["image"] or cluster["image_repository"]) else ():
+        if ":" in inventory["hosts"][host]["address"]:
+            yield (
+                f"{host}: an image's name cannot hold an IPv6 address, and this host has the registry. "
+                "Set its airflow_address to a DNS name, or set airflow_image_repository."
+            )
     if cluster["kubernetes_operator_namespace"] in task_pods.namespaces(cluster).values():
         yield "Any task can make pods in airflow_kubernetes_operator_namespace, so it must be a namespace of its own."
     if cluster["kubernetes_operator_namespace"] and "kubernetes_default" in cluster["connections"]:

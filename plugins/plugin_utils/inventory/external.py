@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from urllib.parse import parse_qs, unquote, urlsplit
 
+from ..addresses import in_url
 from ..contract import Json, settings
 from . import parsers
 
@@ -91,9 +92,9 @@ def doors(given: Json, groups: list[str]) -> dict[str, str]:
     """The HOST:PORT that a host of these groups must reach, by the variable that names it."""
     control = bool({"control", "peers"} & set(groups))
     names = ["database"] * control + ["results", "broker"] * (control or "workers" in groups)
-    found = {f"airflow_{name}_url": f"{it['host']}:{it['port']}" for name in names if (it := given.get(name))}
+    found = {f"airflow_{name}_url": f"{in_url(it['host'])}:{it['port']}" for name in names if (it := given.get(name))}
     if names and (logs := given.get("logs")):
-        found["airflow_log_bucket"] = logs["endpoint"] + ":443" * (":" not in logs["endpoint"])
+        found["airflow_log_bucket"] = _with_port(logs["endpoint"], 443)
     return found
 
 
@@ -101,4 +102,8 @@ def proxy_door(cluster: Json) -> dict[str, str]:
     if not (proxy := cluster["package_proxy"]):
         return {}
     place = urlsplit(proxy).netloc.rpartition("@")[2]
-    return {"airflow_package_proxy": place if ":" in place else f"{place}:{443 if proxy.startswith('https') else 80}"}
+    return {"airflow_package_proxy": _with_port(place, 443 if proxy.startswith("https") else 80)}
+
+
+def _with_port(place: str, usual: int) -> str:
+    return place if ":" in place.rpartition("]")[2] else f"{place}:{usual}"

@@ -10,12 +10,14 @@ import ipaddress
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from ..addresses import in_url
 from ..contract import Json, option_rules, settings
 from . import options, typed
 from .typed import Typed
@@ -193,12 +195,24 @@ def fernet_key(value: object) -> str:
 
 
 def address(value: object) -> str:
+    """Without an IPv6 address's brackets, and without a name's last dot, which no certificate has."""
     word = text(value).strip()
-    try:
-        return str(ipaddress.IPv4Address(word))
-    except ValueError:
-        name = matching(r"(?![0-9.]+$)[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?", "a DNS name or an IPv4 address")
-        return str(name(word)).lower()
+    with suppress(ValueError):
+        # A zone, as in fe80::1%eth0, means nothing on another host.
+        if "%" not in word:
+            return str(ipaddress.ip_address(_unbracketed(word)))
+    name = matching(r"(?![0-9.]+$)[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?\.?", "a DNS name or an IP address")
+    return str(name(word)).lower().removesuffix(".")
+
+
+def _unbracketed(word: str) -> str:
+    return re.sub(r"^\[(.*)\]$", r"\1", word)
+
+
+def no_proxy(value: object) -> str:
+    """Most programs know no star but the lone one, and all take .corp for a domain."""
+    shape = matching(r"\*|(\*\.)?[\w.:/-]+", "a host name, an address, or a domain such as .corp")
+    return re.sub(r"^\*\.", ".", shape(_unbracketed(text(value).strip())))
 
 
 def web_address(value: object) -> str:
@@ -210,12 +224,16 @@ def web_address(value: object) -> str:
 
 def airflow_url(value: object) -> str:
     shape = matching(r"(?i:https)://[^/@?#\s]+(/[\w~-][\w.~-]*)*/?", "like https://airflow.example.com/optional/path")
-    parts = urlsplit(shape(value))
+    url = shape(value)
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        raise ValueError("has a host that must be a DNS name or an IP address.") from None
     if not parts.path.isascii():
         raise ValueError("must have a path in ASCII.")
-    port = within("has a port that", number(1, 65535), parts.netloc.partition(":")[2] or 443)
+    port = within("has a port that", number(1, 65535), parts.netloc.rpartition("]")[2].partition(":")[2] or 443)
     host = within("has a host that", address, parts.hostname)
-    return f"https://{host}{'' if port == 443 else f':{port}'}{parts.path.rstrip('/')}"
+    return f"https://{in_url(host)}{'' if port == 443 else f':{port}'}{parts.path.rstrip('/')}"
 
 
 def age_recipient(value: object) -> str:
@@ -226,7 +244,8 @@ def age_recipient(value: object) -> str:
 
 
 def bucket(value: object) -> Json:
-    if not (found := re.fullmatch(r"(https://[\w.:-]+)/([a-z0-9][a-z0-9._-]+)(?:/(.*))?", text(value).strip())):
+    shape = r"(https://(?:\[[0-9A-Fa-f:.]+\](?::[0-9]+)?|[\w.:-]+))/([a-z0-9][a-z0-9._-]+)(?:/(.*))?"
+    if not (found := re.fullmatch(shape, text(value).strip())):
         raise ValueError("must be like https://s3.eu-west-1.amazonaws.com/BUCKET/FOLDER.")
     return {"endpoint": found[1], "name": found[2], "prefix": f"{(found[3] or '').strip('/')}/".lstrip("/")}
 
@@ -291,7 +310,9 @@ def config(value: object) -> dict[str, Json]:
     sections: dict[str, Json] = {}
     for typed_section, given in mapping(value).items():
         section = within("has a section that", name, _characters(typed_section)).lower()
-        for typed_option, content in within(f"has the section {section}, which", mapping, given).items():
+        # A section whose last option is commented out.
+        listed = within(f"has the section {section}, which", mapping, {} if given is None else given)
+        for typed_option, content in listed.items():
             option = within(f"has an option in {section} that", name, _characters(typed_option)).lower()
             options.check(section, option, content)
             parse = partial(_option, section, option)

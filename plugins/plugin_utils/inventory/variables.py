@@ -40,7 +40,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
     "The cluster": {
         "cluster_name": Variable(p.label, "airflow", "Hosts and namespaces that belong to another name are refused."),
         "url": Variable(p.airflow_url, None, "The address that people use. It may have a port and a sub-path. By default the control host's."),
-        "address": Variable(p.address, None, "How other hosts and pods reach this host. By default `ansible_host`.", per_host=True),
+        "address": Variable(p.address, None, "How other hosts and pods reach this host: a DNS name, or an IPv4 or IPv6 address. By default `ansible_host`.", per_host=True),
         "control_state": Variable(p.one_of("present", "absent"), "present", "`absent` removes a control host other than the first. Then delete its line.", per_host=True),
         "broker_engine": Variable(p.one_of(*brokers.ENGINES), "redis", "`redis` or `rabbitmq`. It can change while no task is queued."),
         "config": Variable(p.config, {}, "Airflow options as `{section: {key: value}}`, for every component and pod."),
@@ -73,6 +73,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
     },
     "Kubernetes": {
         "kubeconfig": Variable(p.text, None, "The cluster for task pods: this file's current context. It stays on your machine.", path="file"),
+        "kubernetes_state": Variable(p.one_of("present", "absent"), "present", "`absent` stops using that cluster and uninstalls the chart. The namespaces stay. Then delete the lines of the cluster."),
         "kubernetes_namespace": Variable(p.label, "airflow-tasks", "The task namespace."),
         "kubernetes_release_namespace": Variable(p.namespace, None, "The namespace for Helm's release and for worker sets. By default the task namespace plus `-system`."),
         "kubernetes_create_namespaces": Variable(p.boolean, True, "Turn this off to use two that exist. Their owner then sets the quota and the default resources."),
@@ -102,7 +103,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "longest_task": Variable(p.number(60, timeouts.LONGEST_POSSIBLE_TASK), None, "Seconds that a task may run, and may wait for a slot. By default 7 days."),
         "longest_outage": Variable(p.number(30, DAY), None, "Seconds for which a task outlasts an absent API server or database. By default 600. A lost worker's tasks fail a minute after that."),
         "pod_pending_timeout": Variable(p.number(10, DAY), None, "Seconds after which a pod that cannot start fails its task. By default 900."),
-        "retention_days": Variable(p.number(1, 36500), None, "Delete run history and task logs after this many days. By default nothing is deleted."),
+        "retention_days": Variable(p.number(1, 36500), None, "Delete run history and task logs after this many days. A run that has not ended keeps both. By default nothing is deleted."),
     },
     "Speed": {
         "preload": Variable(p.list_of(p.matching(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", "a module's name, such as pandas")), [], "Modules that a worker imports once, and not in each task."),
@@ -129,7 +130,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "registry_password": Variable(p.password, None, "Its password."),
         "registry_credential_helper": Variable(p.matching(r"[\w-]+", "a name such as ecr-login"), None, "In place of those: the NAME of `docker-credential-NAME` on the hosts. Pods pull with their node's identity."),
         "package_proxy": Variable(p.web_address, None, "A proxy for package downloads, on hosts and in the build."),
-        "package_no_proxy": Variable(p.list_of(p.matching(r"[\w.:/-]+", "a host name or address")), [], "Hosts that downloads reach without that proxy."),
+        "package_no_proxy": Variable(p.list_of(p.no_proxy), [], "Hosts that downloads reach without that proxy. `.corp` or `*.corp` is a whole domain."),
         "package_index": Variable(p.web_address, None, "A Python package index or mirror to ask before the public one, with its login if it has one. No layer holds it."),
         "package_ca_file": Variable(p.text, None, "The CA bundle for Python package downloads. No layer holds it.", path="file"),
     },

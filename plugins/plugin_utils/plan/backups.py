@@ -6,7 +6,7 @@ from ..contract import Json, reporting
 from ..inventory.asked import Inventory
 from ..refusal import PlanError
 from ..release import record
-from .topology import Plan
+from .topology import Plan, internal_url
 
 FORMAT = 1
 
@@ -14,7 +14,7 @@ FORMAT = 1
 def settings(plan: Plan, inventory: Inventory, kept: Json) -> Json:
     """For the programs in roles/backup/files."""
     cluster, theirs = inventory["cluster"], plan["external"].get("database")
-    control = f"https://{plan['addresses']['control']}:{plan['ports']['internal']}"
+    control = internal_url(plan)
     reports = {"url": control + plan["path"] + reporting.REPORT_PATH, "password": kept["passwords"].get("reporter")}
     login = {name: cluster[f"backup_bucket_{name}"] for name in ("region", "key_id", "secret")}
     return {

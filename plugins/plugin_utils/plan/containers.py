@@ -11,7 +11,7 @@ from ..inventory.asked import merged, with_options
 from ..inventory.task_pods import HELM_RELEASE
 from ..release.record import PodSide, Worker
 from . import brokers, credentials
-from .topology import Plan, queues
+from .topology import Plan, internal_url, queues
 
 CONTROL_SECRETS = ("database", "fernet", "jwt", "session")
 
@@ -182,7 +182,7 @@ class Containers:
     def _container(self, content: Json, *secrets: str) -> Container:
         common: Json = {
             "url": self.plan["url"],
-            "control": f"https://{self.plan['addresses']['control']}:{self.plan['ports']['internal']}",
+            "control": internal_url(self.plan),
             "executors": self.plan["executors"],
             "config": self.shared["config"],
             "env": self.shared["env"],

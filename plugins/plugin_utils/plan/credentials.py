@@ -97,11 +97,17 @@ def logins(kept: Json, cluster: Json, plan: Plan, built_in: str) -> list[Json]:
 
 
 def own_logins(cluster: Json) -> list[Json]:
-    registries = {name.partition("/")[0] for name in (cluster["image"], cluster["image_repository"]) if name}
+    registries = {_registry(name) for name in (cluster["image"], cluster["image_repository"]) if name}
     login = {"username": cluster["registry_username"], "password": cluster["registry_password"]}
     if helper := cluster["registry_credential_helper"]:
         login = {"helper": helper}
     return [{"registry": registry, **login} for registry in sorted(registries) if any(login.values())]
+
+
+def _registry(image: str) -> str:
+    """Docker's rule: a first part that cannot be a host is an account on Docker Hub."""
+    first = image.partition("/")[0]
+    return first if "." in first or ":" in first or first == "localhost" else "docker.io"
 
 
 def htpasswd(kept: Json, *users: str) -> str:

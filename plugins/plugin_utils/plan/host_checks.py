@@ -18,8 +18,9 @@ DISK = {"control": 6000, "peers": 3000, "database": 1000, "broker": 200, "worker
 MOST_SKEW = 120
 
 
-def problems(plan: Plan, facts: dict[str, Json | None]) -> Iterator[str]:
-    control = facts.get(plan["control"])
+def problems(plan: Plan, facts: dict[str, Json | None], of_control: Json) -> Iterator[str]:
+    """`of_control` has the control host's architecture and clock, for a run whose --limit leaves it out."""
+    control = facts.get(plan["control"]) or of_control
     for host, planned in plan["hosts"].items():
         if not (known := facts[host]) or not planned["owned"]:
             continue
@@ -33,7 +34,7 @@ def problems(plan: Plan, facts: dict[str, Json | None]) -> Iterator[str]:
                 f"{host} runs ubuntu 22.04, whose Redis is older than 6.2. Install a newer redis-server there, "
                 "set airflow_broker_engine to rabbitmq, or use another host."
             )
-        if control and planned["docker"] and known["architecture"] != control["architecture"]:
+        if planned["docker"] and known["architecture"] != control["architecture"]:
             yield (
                 f"{host} is {known['architecture']} and {plan['control']} is {control['architecture']}, "
                 "but they run one image. Use hosts of one architecture."
@@ -41,7 +42,7 @@ def problems(plan: Plan, facts: dict[str, Json | None]) -> Iterator[str]:
         # A host that is ours already must be able to take the release that mends it.
         if not known["owner"]:
             yield from _new_host(host, planned["groups"], known, plan)
-            if control and (skew := abs(known["clock"] - control["clock"])) > MOST_SKEW:
+            if (skew := abs(known["clock"] - control["clock"])) > MOST_SKEW:
                 yield f"The clocks of {host} and {plan['control']} differ by {skew:.0f} s. Set both by NTP."
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..contract import Json
+from ..contract import Json, settings
 from ..release import gate
 from ..release.record import Record, Release, Worker
 from .topology import Plan
@@ -25,6 +25,14 @@ def public(plan: Plan, cluster: Json) -> Json:
     left_out = {"hosts", "missed", "services_ca", "task_ca", "certificate"}
     workers = {"workers": _without_values(plan["workers"]), "sets": _without_values(plan["sets"])}
     return {key: value for key, value in plan.items() if key not in left_out} | workers | {"image": image, "set": names}
+
+
+def left_behind(plan: Plan, record: Record, cluster: Json) -> Iterator[str]:
+    if settings.KUBERNETES in record["executors"] and not (plan["kubernetes"] or cluster["former_kubeconfig"]):
+        yield (
+            "airflow_kubeconfig is gone, so the chart stays in that cluster, with its logins and any worker sets. "
+            "To uninstall it, put the kubeconfig back with airflow_kubernetes_state: absent, and run site.yml."
+        )
 
 
 def _without_values(workers: dict[str, Worker]) -> Json:

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
+from ..addresses import in_url
 from ..contract import Json
 from ..fingerprint import fingerprint
 from ..inventory.asked import Inventory
@@ -82,6 +83,7 @@ class Roles:
     def _registry(self, host: str) -> Json:
         return {
             "port": self.plan["ports"]["registry"],
+            "ipv6": self.plan["hosts"][host]["ipv6"],
             "tls": self._tls("internal"),
             "users": credentials.htpasswd(self.kept, "registry-push", "registry-pull"),
             "new_nginx": "nginx" in self.plan["hosts"][host]["missing_packages"] or not self.stored["record"],
@@ -108,7 +110,8 @@ class Roles:
         return {
             **{name: plan["ports"][name] for name in ("web", "internal", "api")},
             "path": plan["path"],
-            "peers": list(plan["peers"].values()),
+            "peers": [in_url(address) for address in plan["peers"].values()],
+            "ipv6": plan["hosts"][plan["control"]]["ipv6"],
             "ca_file": f"/etc/docker/certs.d/{plan['registry']}/ca.crt",
             "tls": self.kept["passwords"].get(OWN_CERTIFICATE) or self._tls("control"),
             "users": credentials.htpasswd(self.kept, "log-writer", "log-reader", "backup"),

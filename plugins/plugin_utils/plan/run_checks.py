@@ -71,7 +71,7 @@ def _loopback(inventory: Inventory) -> Iterator[str]:
     groups, hosts = inventory["groups"], inventory["hosts"]
     if len({hosts[host]["address"] for host in hosts}) > 1 or inventory["cluster"]["kubeconfig"]:
         for host in (*groups["control"], *groups["peers"], *groups["database"], *groups["broker"]):
-            if re.fullmatch(r"localhost|127(\.\d+){3}", address := hosts[host]["address"]):
+            if re.fullmatch(r"localhost|::1|127(\.\d+){3}", address := hosts[host]["address"]):
                 yield f"{host}: other hosts and pods cannot reach it at {address}. Set its airflow_address."
 
 

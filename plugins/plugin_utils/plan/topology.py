@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TypedDict, cast
 from urllib.parse import urlsplit
 
+from ..addresses import in_url
 from ..contract import Json, limits, settings
 from ..inventory import external, mounts, objects, task_pods
 from ..inventory.asked import Inventory
@@ -67,7 +68,7 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
     """
     groups, cluster = inventory["groups"], inventory["cluster"]
     addresses = {g: inventory["hosts"][groups[g][0]]["address"] for g in ("control", "database", "broker") if groups[g]}
-    url = cluster["url"] or f"https://{addresses['control']}"
+    url = cluster["url"] or f"https://{in_url(addresses['control'])}"
     ports = PORTS | {"broker": brokers.ENGINES[cluster["broker_engine"]].port}
     if (port := urlsplit(url).port or 443) in ports.values():
         refuse([f"airflow_url has the port {port}, which the cluster uses itself. Choose another."])
@@ -84,7 +85,7 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
     slots = sum(worker["concurrency"] * worker["replicas"] for worker in everyone if worker["state"] == "present")
     pods = cluster["kubernetes_max_pods"] if cluster["kubeconfig"] else 0
     size = limits.limits(slots + local_slots, pods, local=not celery)
-    registry = f"{addresses['control']}:{PORTS['registry']}"
+    registry = f"{in_url(addresses['control'])}:{PORTS['registry']}"
 
     return Plan(
         name=cluster["cluster_name"],
@@ -106,7 +107,7 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
         executors=[settings.CELERY if celery else settings.LOCAL, *[settings.KUBERNETES] * bool(cluster["kubeconfig"])],
         workers=workers,
         sets=sets,
-        kubernetes=_kubernetes(cluster) if cluster["kubeconfig"] else None,
+        kubernetes=namespaces(cluster) if cluster["kubeconfig"] else None,
         task_annotations=cluster["kubernetes_account_annotations"],
         operator_namespace=cluster["kubernetes_operator_namespace"],
         limits=size,
@@ -119,6 +120,11 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
             if facts.get(h, {}) is None and inventory["hosts"][h]["worker_state"] == "present"
         ],
     )
+
+
+def internal_url(plan: Plan) -> str:
+    """Where workers, pods and backups find the control host."""
+    return f"https://{in_url(plan['addresses']['control'])}:{plan['ports']['internal']}"
 
 
 def reached_by(plan: Plan, kept: Json) -> Json:
@@ -169,7 +175,7 @@ def groups_of(host: str, inventory: Inventory) -> list[str]:
     return [group for group, members in inventory["groups"].items() if host in members]
 
 
-def _kubernetes(cluster: Json) -> Json:
+def namespaces(cluster: Json) -> Json:
     names: Json = task_pods.namespaces(cluster)
     return names if cluster["kubernetes_create_namespaces"] else names | {"existing": True}
 
@@ -241,6 +247,7 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str, worker: W
         "groups": groups,
         "hostname": facts.get("hostname", host),
         "docker": docker,
+        "ipv6": facts.get("ipv6", False),
         # A worker that leaves, and a Kubernetes node, are free for other clusters.
         "owned": (owned := bool(set(groups) - {"kubernetes_nodes"})),
         "leaves": not owned and groups != groups_of(host, inventory),

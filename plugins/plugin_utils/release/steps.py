@@ -77,7 +77,16 @@ def argument(site: Json, rollout: Rollout, cluster: Json, facts: dict[str, Json 
         "trial": _trial(plan, rollout, cluster, stored) if purpose == "deploy" and rollout["unproved"] else None,
         "first_backup": backs_up and any(not known["backups"] for known in keepers),
         "prune": prune,
+        "former_chart": former_chart(site, cluster),
     }
+
+
+def former_chart(site: Json, cluster: Json) -> Json | None:
+    """Where to uninstall the chart, in a run that gives the scheduler a plan without it."""
+    plan, kubeconfig = site["plan"], cluster["former_kubeconfig"]
+    if not (kubeconfig and site["purpose"] == "deploy" and plan["control"] in plan["hosts"]):
+        return None
+    return {"kubeconfig": kubeconfig, "namespaces": topology.namespaces(cluster), "owner": site["secrets"]["cluster"]}
 
 
 def _checks(purpose: Purpose, cluster: Json) -> bool:

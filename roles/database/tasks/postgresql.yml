@@ -21,6 +21,12 @@
     revive: true
     listens: "5432"
 
+# It runs nothing, and is otherwise inactive until the first reboot. Airflow's units stop before it.
+- name: Start the unit that stands for all of PostgreSQL
+  ansible.builtin.systemd_service:
+    name: postgresql
+    state: started
+
 - name: Make the roles and databases
   become: true
   become_user: postgres

@@ -11,6 +11,7 @@ argument_specs:
           web: {type: int, description: The port for people.}
           internal: {type: int, description: The port for workers and pods.}
           api: {type: int, description: The API servers' port.}
+          ipv6: {type: bool, description: Whether to listen on IPv6 too.}
           path: {type: str, description: That of airflow_url.}
           peers: {type: list, description: The other control hosts' addresses.}
           ca_file: {type: str, description: To verify those with.}

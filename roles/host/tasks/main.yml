@@ -65,6 +65,7 @@
     mode: "{{ item.mode }}"
   loop:
     - {src: airflow@.service, dest: /etc/systemd/system/airflow@.service, mode: "0644"}
+    - {src: scheduler/airflow-hybrid.conf, dest: /etc/systemd/system/airflow@scheduler.service.d/, mode: "0644"}
     - {src: airflow_command.py, dest: /usr/local/sbin/airflow, mode: "0755"}
   loop_control:
     label: "{{ item.dest }}"

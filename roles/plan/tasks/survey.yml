@@ -16,6 +16,7 @@
 
 - name: Read the secrets, the record and the roster
   airflow_hybrid.cluster.stored:
+    sent: "{{ now().timestamp() }}"
   delegate_to: "{{ groups.airflow_control[0] }}"
   run_once: true
   any_errors_fatal: true

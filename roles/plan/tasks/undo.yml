@@ -5,6 +5,7 @@
   block:
     - name: Read how far the failed release got
       airflow_hybrid.cluster.stored:
+        sent: "{{ now().timestamp() }}"
       delegate_to: "{{ groups.airflow_control[0] }}"
       register: plan_left
 

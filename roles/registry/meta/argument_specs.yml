@@ -9,6 +9,7 @@ argument_specs:
         required: true
         options:
           port: {type: int, description: Where it listens.}
+          ipv6: {type: bool, description: Whether to listen on IPv6 too.}
           tls: {type: str, description: A key and its certificate.}
           users: {type: str, description: The logins as an htpasswd file.}
           new_nginx: {type: bool, description: Whether nginx still has its package's welcome page.}

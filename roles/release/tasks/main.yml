@@ -26,6 +26,13 @@
     backup_arguments: [make, nightly]
   when: release_plan.first_backup
 
+- name: Uninstall the chart from a cluster that is no longer used
+  airflow_hybrid.cluster.remove_chart:
+    kubeconfig: "{{ release_plan.former_chart.kubeconfig }}"
+    namespaces: "{{ release_plan.former_chart.namespaces }}"
+    owner: "{{ release_plan.former_chart.owner }}"
+  when: release_plan.former_chart is not none and inventory_hostname == release_plan.hosts.control
+
 - name: Remove old images
   airflow_hybrid.cluster.prune:
     keep: "{{ release_plan.keep_images }}"

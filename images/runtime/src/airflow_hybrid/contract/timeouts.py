@@ -97,5 +97,3 @@ def problems(config: Options, airflow: str | None = None) -> Iterator[str]:
             "[workers] execution_api_retries times execution_api_retry_wait_min "
             f"must be at least {wanted.longest_outage} to survive {promise}."
         )
-    if 0 < (days := int(config.get("hybrid", {}).get("retention_days", 0))) * 86400 <= wanted.longest_task:
-        yield f"A retention of {days} days would delete a task of {wanted.longest_task} s while it runs."
