@@ -22,7 +22,7 @@ def vault(theirs):
 
 @pytest.fixture
 def airflow(admin):
-    """The admin's password ends with a directory, and this token does not."""
+    """OAuth gives no token for the admin's password, and this one outlasts the change."""
     return admin
 
 
@@ -51,6 +51,7 @@ def as_user(airflow, name, password=None):
 def test_a_directorys_group_gives_a_role_for_as_long_as_it_lasts(changed, airflow, directory):
     assert as_user(airflow, "engineer").answers()
     assert not as_user(airflow, "visitor").answers()
+    assert as_user(airflow, "admin", airflow.password).answers()
     with pytest.raises(requests.HTTPError, match="401"):
         as_user(airflow, "engineer", "wrong")
     directory.end_the_group()
@@ -84,3 +85,6 @@ def test_oauth_settings_pass_through(draft, airflow):
     assert (place.netloc, place.path) == (ADDRESS, "/authorize")
     wanted = {"client_id": ["the-team"], "redirect_uri": [f"{airflow.url}/auth/oauth-authorized/okta"]}
     assert {name: parse_qs(place.query)[name] for name in wanted} == wanted
+    assert (
+        'type="password"' in requests.get(f"{airflow.url}/auth/local-login/", verify=airflow.ca_file, timeout=30).text
+    )
