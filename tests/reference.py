@@ -90,11 +90,17 @@ def image():
     return json.dumps(facts, indent=2) + "\n"
 
 
+def defaults():
+    """values.yaml, which Helm hides from the chart's own templates."""
+    return json.dumps(yaml.safe_load((CHECKOUT / "charts/airflow-hybrid/values.yaml").read_text()), indent=2) + "\n"
+
+
 FILES = {
     "docs/variables.md": variables,
     "docs/values.md": values,
     "docs/alerts.md": alerts,
     "charts/airflow-hybrid/image.json": image,
+    "charts/airflow-hybrid/defaults.json": defaults,
 }
 
 if __name__ == "__main__":

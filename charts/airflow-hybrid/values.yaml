@@ -137,7 +137,7 @@ triggerer:
 workers:
   # Without workers, tasks run in the scheduler under LocalExecutor, and there is no broker.
   enabled: true
-  # Each set takes the keys of `defaults`, and `queues`, which by default is its own name. `null` removes a set.
+  # Each set takes the keys of `defaults`, and `queues`, which by default is its own name. `null` removes a set, and one must stay.
   sets: {default: {queues: [default]}}
   defaults:
     # Without autoscaling.

@@ -165,7 +165,7 @@ def test_a_change_rolls_only_the_pods_that_it_affects(full, path, value, rolled)
     ("values", "executors"),
     [
         ({"workers": {"enabled": False}}, ["LocalExecutor", "KubernetesExecutor"]),
-        ({"workers": {"sets": {"default": None}}, "tasks": {"enabled": False}}, ["LocalExecutor"]),
+        ({"workers": {"enabled": False}, "tasks": {"enabled": False}}, ["LocalExecutor"]),
         ({"tasks": {"enabled": False}}, ["CeleryExecutor"]),
     ],
 )

@@ -1,3 +1,35 @@
+{{/*
+Every template begins with this. A key whose last line is commented out is null, and Helm then drops its default too.
+A template cannot read values.yaml, so `make docs` copies it to defaults.json.
+*/}}
+{{- define "hybrid.defaults" -}}
+{{- include "hybrid.fill" (list .Values (.Files.Get "defaults.json" | fromJson)) }}
+{{- range $set := .Values.workers.sets }}
+{{- range $part := append (values $set) $set }}
+{{- if kindIs "map" $part }}
+{{- include "hybrid.fill" (list $part dict) }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* Takes a list: a mapping, which loses its nulls, and its defaults. Null removes a set or a resource, and is a value to FAB. */}}
+{{- define "hybrid.fill" -}}
+{{- $given := first . }}
+{{- range $key, $value := $given }}
+{{- if kindIs "invalid" $value }}
+{{- $_ := unset $given $key }}
+{{- end }}
+{{- end }}
+{{- range $key, $default := last . }}
+{{- if not (hasKey $given $key) }}
+{{- $_ := set $given $key $default }}
+{{- else if and (kindIs "map" $default) (ne $key "webserverConfig") }}
+{{- include "hybrid.fill" (list (get $given $key) (has $key (list "sets" "resources") | ternary dict $default)) }}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{- define "hybrid.labels" -}}
 app.kubernetes.io/name: airflow-hybrid
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

@@ -1,3 +1,4 @@
+{{- include "hybrid.defaults" . }}
 {{- $keys := list (printf "%s-keys" .Release.Name) (printf "%s-ca" .Release.Name) }}
 {{- $keeper := list
   (dict "resources" (list "secrets" "configmaps") "verbs" (list "create"))

@@ -1,3 +1,4 @@
+{{- include "hybrid.defaults" . }}
 {{- $auths := dict }}
 {{- range .Values.registryLogins }}
 {{- $_ := set $auths .registry (dict "auth" (printf "%s:%s" .username .password | b64enc)) }}

@@ -1,3 +1,4 @@
+{{- include "hybrid.defaults" . }}
 {{- $database := .Values.database }}
 {{- /* The bundled database has a role that can only count tasks. */}}
 {{- $key := empty $database.host | ternary "scaler" "database" }}

@@ -1,3 +1,4 @@
+{{- include "hybrid.defaults" . }}
 {{- /* What values.schema.json could refuse only in words that help nobody. This file makes no object. */}}
 {{- $v := .Values }}
 {{- $problems := list }}
@@ -32,6 +33,8 @@
     "The bundled broker is Redis. For RabbitMQ, set broker.host.")
   (list (or $v.broker.user (eq $v.broker.engine "redis"))
     "RabbitMQ needs broker.user.")
+  (list (or $sets (not $v.workers.enabled))
+    "workers.sets has no set. A name with nothing under it removes that set, so write `NAME: {}` to keep it. To run tasks in the scheduler, turn workers.enabled off.")
   (list (or $sets (not $v.broker.host))
     "broker.host is set, and there are no workers to use it.")
   (list (or $v.database.host (eq (pick $v.database "name" "user" "resultsName" "resultsUser" | toJson) `{"name":"airflow","resultsName":"celery","resultsUser":"celery","user":"airflow"}`))

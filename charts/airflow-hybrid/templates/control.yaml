@@ -1,3 +1,4 @@
+{{- include "hybrid.defaults" . }}
 {{- if not .Values.hosted }}
 {{- $v := .Values }}
 {{- /* A queue has an extra image when all of its sets run that one. A set's pod may bring a Docker. */}}

@@ -1,3 +1,4 @@
+{{- include "hybrid.defaults" . }}
 {{- range .Values.extraObjects }}
 ---
 {{ toYaml . }}

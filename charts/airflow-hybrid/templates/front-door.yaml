@@ -1,3 +1,4 @@
+{{- include "hybrid.defaults" . }}
 {{- if not .Values.hosted }}
 {{- $service := printf "%s-api-server" .Release.Name }}
 {{- $host := include "hybrid.host" (list . "api-server") }}

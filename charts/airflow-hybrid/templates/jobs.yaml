@@ -1,3 +1,4 @@
+{{- include "hybrid.defaults" . }}
 {{- if not .Values.hosted }}
 {{- $v := .Values }}
 {{- $sets := include "hybrid.sets" . | fromJson }}

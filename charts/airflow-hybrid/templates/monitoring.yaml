@@ -1,3 +1,4 @@
+{{- include "hybrid.defaults" . }}
 {{- if .Values.metrics.serviceMonitor }}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor

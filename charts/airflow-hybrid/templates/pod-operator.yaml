@@ -1,3 +1,4 @@
+{{- include "hybrid.defaults" . }}
 {{- if and .Values.podOperator.namespace .Values.podOperator.createNamespace }}
 apiVersion: v1
 kind: Namespace

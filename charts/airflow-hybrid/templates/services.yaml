@@ -1,3 +1,4 @@
+{{- include "hybrid.defaults" . }}
 {{- if not .Values.hosted }}
 {{- $v := .Values }}
 {{- $image := $v.services.image | default (printf "%s:%s" $v.image.repository (.Files.Get "image.json" | fromJson).services) }}

@@ -1,3 +1,4 @@
+{{- include "hybrid.defaults" . }}
 {{- if .Values.tasks.enabled }}
 {{- $namespace := include "hybrid.taskNamespace" . }}
 {{- if .Values.tasks.createNamespace }}

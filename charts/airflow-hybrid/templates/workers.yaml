@@ -1,3 +1,4 @@
+{{- include "hybrid.defaults" . }}
 {{- $v := .Values }}
 {{- $sets := include "hybrid.sets" . | fromJson }}
 {{- range $name, $set := $sets }}
