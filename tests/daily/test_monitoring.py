@@ -1,10 +1,12 @@
+import json
 import time
 
 import pytest
 import requests
+import yaml
 
 from tests.daily.inventory import TOKEN
-from tests.support import hosts
+from tests.support import alert_cases, hosts
 from tests.support.their_tools import Prometheus
 from tests.support.waiting import eventually
 
@@ -53,6 +55,14 @@ def test_an_alert_fires_when_a_worker_stops(prometheus):
     finally:
         hosts.machine("worker2").start()
     prometheus.shows(firing, "worker", {})
+
+
+def test_each_alert_fires_after_its_time_and_only_for_what_is_ill(prometheus, theirs):
+    (group,) = yaml.safe_load(theirs.host.file("/srv/alerts.yaml").content)["groups"]
+    assert {rule["alert"] for rule in group["rules"]} == alert_cases.CASES.keys()
+    theirs.install("promtool")
+    theirs.write("/srv/alert-cases.json", json.dumps(alert_cases.for_promtool("/srv/alerts.yaml")))
+    assert "SUCCESS" in theirs.host.check_output("promtool test rules /srv/alert-cases.json")
 
 
 def test_service_logs_are_in_the_journal(team):
