@@ -65,7 +65,7 @@ def bootstrap(host: Host) -> str:
             archive = Path(folder, "base.tar")
             skipped = [f"--dpkgopt=path-exclude=/usr/share/{part}/*" for part in ("doc", "man", "info", "locale")]
             skipped.append("--dpkgopt=path-include=/usr/share/doc/*/copyright")
-            words = "mmdebstrap", "--variant=apt", *skipped, "trixie", archive
+            words = "mmdebstrap", "--variant=apt", *skipped, "trixie", str(archive)
             code, out, error = host.attempt(*words, environ_update=proxy_variables(host))
             if code:
                 host.fail(
