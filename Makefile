@@ -43,6 +43,7 @@ check: tools
 	mypy
 	ansible-lint
 	helm lint --strict charts/airflow-hybrid --values tests/unit/chart-values.yaml
+	mkdocs build --strict
 	pytest --numprocesses=auto --dist=loadfile tests/unit
 
 test: check

@@ -20,5 +20,6 @@ build_ignore:
   - inventories/backups
   - inventories/lab
   - lab
+  - mkdocs.yml
   - molecule
   - tests

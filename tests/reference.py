@@ -24,9 +24,7 @@ template that computes with it, a value that may mean two things (`NO`, `0123`, 
 line. A vaulted single line loses its last line break, and several lines keep it. Options are checked against Airflow's
 own list, and a list works for a comma-separated one. Give your own options a section of your own.
 """
-ALERTS_HEAD = """# Alerts
-
-<!-- `make docs` writes this page from charts/airflow-hybrid/alerts.yaml. -->
+ALERTS_HEAD = """<!-- `make docs` writes the rest of this page from charts/airflow-hybrid/alerts.yaml. -->
 
 | Alert | When | For | What to do |
 |---|---|---|---|
@@ -69,8 +67,9 @@ def values():
 
 
 def alerts():
+    """The page as it is written, and then the table."""
     (group,) = yaml.safe_load((CHECKOUT / "charts/airflow-hybrid/alerts.yaml").read_text())["groups"]
-    lines = [ALERTS_HEAD]
+    lines = [(CHECKOUT / "docs/alerts.md").read_text().partition("<!-- `make docs`")[0], ALERTS_HEAD]
     for rule in group["rules"]:
         when = re.sub(r"\{\{ \$labels.(\w+) \}\}", lambda label: label[1].upper(), rule["annotations"]["summary"])
         lines.append(f"| `{rule['alert']}` | {when} | {rule['for']} | {rule['annotations']['runbook']} |\n")

@@ -69,7 +69,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "pools": Variable(objects.pools, {}, "As `{name: slots}`, or `{name: {slots, description, include_deferred}}`."),
         "webserver_config": Variable(sign_on.webserver_config, {}, "The settings of FAB's `webserver_config.py`, for [LDAP or OAuth](objects.md#single-sign-on)."),
         "git_dags": Variable(git_dags.repositories, {}, "[DAGs from Git](git.md), as `{name: {url, ref, subdir, refresh_interval, connection, known_hosts, ca}}`."),
-        "metrics_token": Variable(p.token, None, "Turns [the Prometheus endpoint](monitoring.md) on, and is its bearer token."),
+        "metrics_token": Variable(p.token, None, "Turns [the Prometheus endpoint](alerts.md#prometheus) on, and is its bearer token."),
     },
     "Kubernetes": {
         "kubeconfig": Variable(p.text, None, "The cluster for task pods: this file's current context. It stays on your machine.", path="file"),
@@ -114,7 +114,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "lock_file": Variable(p.text, None, "A lock from `make lock-airflow`, in place of `airflow_version`.", path="file"),
         "dags_dir": Variable(p.text, None, "The folder of DAGs.", path="folder"),
         "plugins_dir": Variable(p.text, None, "The folder of plugins.", path="folder"),
-        "local_settings_file": Variable(p.text, None, "Your `airflow_local_settings.py`. See [Policies](routing.md#your-own-policies).", path="file"),
+        "local_settings_file": Variable(p.text, None, "Your `airflow_local_settings.py`. See [Policies](pods.md#your-own-policies).", path="file"),
         "requirements": Variable(requirement_lines.lines, [], "More Python packages."),
         "requirements_file": Variable(p.text, None, "More Python packages, as a pip requirements file.", path="file"),
         "requirements_lock": Variable(p.text, None, "A file for your repository that [keeps the resolved packages](image.md#keeping-the-versions). A bake writes it.", path="any"),

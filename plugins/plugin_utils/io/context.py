@@ -139,7 +139,7 @@ def _lock(cluster: Json) -> Path:
     lock = Path(cluster["lock_file"] or IMAGES / f"locks/{version}.txt")
     if not lock.exists():
         known = ", ".join(sorted(file.stem for file in lock.parent.iterdir()))
-        refuse([f"airflow_version {lock.stem} has no lock. There are {known}; docs/upgrades.md says how to make one."])
+        refuse([f"airflow_version {lock.stem} has no lock. There are {known}; docs/releases.md says how to make one."])
     return lock
 
 

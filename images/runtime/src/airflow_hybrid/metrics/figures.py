@@ -1,4 +1,4 @@
-"""The figures of one scrape. docs/monitoring.md lists them."""
+"""The figures of one scrape. docs/alerts.md lists them."""
 
 import json
 from collections import Counter
