@@ -48,6 +48,9 @@ def test_dags_go_live_by_helm_and_by_manifests_and_a_bad_version_does_not(releas
         assert live() == before
     finally:
         apply("")
+        # As a GitOps tool prunes them.
+        jobs = [it for it in release.kubectl("get", "jobs", "--output=name").output.split() if "promote" in it]
+        release.kubectl("delete", *jobs, "--cascade=foreground").succeeds()
         release.values["image"] = image
     eventually(lambda: live() == first, "the image's own DAGs", 180)
     eventually(lambda: "Not released" not in str(airflow.call("GET", "/importErrors")), "the refusal to go", 10)
