@@ -29,7 +29,9 @@ from inspect import getsource
 from airflow.jobs.scheduler_job_runner import SchedulerJobRunner as S
 from airflow.sdk.execution_time import comms, task_runner
 from airflow.sdk.execution_time.supervisor import ActivitySubprocess as A
-from celery.backends.database import DatabaseBackend, SessionManager
+from airflow.sdk.api.client import Client
+from celery.concurrency.asynpool import AsynPool
+from sqlalchemy.pool.base import _ConnectionFairy
 for owner, words in [
     (S._run_scheduler_loop, "time.sleep(min(self._scheduler_idle_sleep_time"),
     (S._run_scheduler_loop, "num_queued_tis = self._do_scheduling(session)"),
@@ -41,8 +43,10 @@ for owner, words in [
     (task_runner, "signal.signal(signal.SIGTERM, _on_term)"),
     (comms.CommsDecoder, "TypeAdapter(ToTask)"),
     (task_runner._serialize_rendered_fields, "TypeAdapter(JsonValue)"),
-    (DatabaseBackend, "SessionManager()"),
-    (SessionManager.get_engine, "if self.forked:"),
+    (S._do_scheduling, "self._create_dagruns_for_dags(guard, session)"),
+    (Client.__base__.__init__, "self._transport = self._init_transport("),
+    (AsynPool._create_worker_process, "worker_before_create_process.send("),
+    (_ConnectionFairy._checkout, "pool._dialect._do_ping_w_event("),
 ]:
     assert words in getsource(owner), words
 from airflow_hybrid.speed import one_api_version
@@ -58,3 +62,32 @@ print(len(app.versions.versions))
 def test_our_list_of_retired_options_is_airflows(tmp_path):
     said = printed((CHECKOUT / "tests/support/retired_options.py").read_text(), tmp_path)
     assert json.loads(said[said.rindex("{") :]) == RETIRED
+
+
+def test_what_the_hooks_of_the_api_server_and_of_pods_lean_on_is_as_we_know_it(tmp_path):
+    program = """
+import pathlib, sys
+from airflow_hybrid.speed import libcst_later
+libcst_later.install("pod")
+from airflow.sdk.bases.decorator import remove_task_decorator
+assert "libcst" not in sys.modules
+for _ in range(2):
+    assert remove_task_decorator("@task.virtualenv\\ndef f(): pass", "@task.virtualenv") == "def f(): pass"
+
+from airflow.api_fastapi.execution_api import app
+source = "".join(file.read_text() for file in pathlib.Path(app.__file__).parent.rglob("*.py"))
+# Each of these asks whether it is in the other pass, and then does nothing.
+assert source.count("dependency_solver != ") == source.count("Depends(current_dependency_solver)") == 2
+
+from airflow_hybrid.speed import direct, one_api_version
+one_api_version.install("api-server")
+direct.install("api-server")
+from starlette.testclient import TestClient
+with TestClient(application := app.create_task_execution_api_app()) as client:
+    asked = [("/health", direct.API_VERSION), ("/health", "2025-04-11"), ("/variables/a", direct.API_VERSION)]
+    answers = [client.get(path, headers={"airflow-api-version": it, "correlation-id": "7"}) for path, it in asked]
+codes = [int(it.status_code) for it in answers]
+print(type(application).__name__, codes, answers[0].headers["correlation-id"])
+"""
+    said = printed(program, tmp_path, AIRFLOW__API_AUTH__JWT_SECRET="x" * 64)
+    assert said.splitlines()[-1] == "OneVersion [200, 404, 401] 7"

@@ -2,22 +2,27 @@
 
 from .settings import Json
 
-# `local` is a scheduler that runs tasks itself.
-RUNS_TASKS = {"worker", "local", "pod"}
+# `local` is a scheduler that runs tasks itself, and `warm` a pod that starts before it has a task.
+RUNS_TASKS = {"worker", "local", "pod", "warm"}
 SCHEDULES = {"scheduler", "local"}
 SERVES_API = {"api-server", "dag-processor", "triggerer"}
 
 # Where each hook applies, in the order of installation.
 HOOKS: dict[str, set[str]] = {
     "collector": RUNS_TASKS | SCHEDULES | SERVES_API,
+    "libcst_later": {"pod"},
     "log_levels": RUNS_TASKS | {"dag-processor"},
     "one_api_version": SERVES_API,
+    "direct": {"api-server"},
+    "pings": SCHEDULES | {"api-server"},
+    "processes": {"api-server"},
     "wake": SCHEDULES,
     "pace": SCHEDULES,
-    "results": {"scheduler"},
     "supervisor": RUNS_TASKS,
     "decoders": RUNS_TASKS | {"dag-processor"},
-    "preload": {"worker", "local", "dag-processor"},
+    "preload": {"worker", "local", "warm", "dag-processor"},
+    "connections": {"worker"},
+    "immortal": {"worker"},
     # dags/processor.py asks for this one itself.
     "rest": set(),
 }

@@ -12,10 +12,15 @@ from ..dags.operators import argument, give, is_a
 
 @hookimpl(trylast=True)
 def task_policy(task: Any) -> None:
+    _wait_where_the_file_is(task)
+    # Each task's process comes here for every task of its file, and Airflow's options are slow to read.
+    if (extra := (task.executor_config or {}).get("extra_image")) or task.queue == POD_QUEUE:
+        _route(task, extra)
+
+
+def _route(task: Any, extra: str | None) -> None:
     from airflow.configuration import conf
 
-    _wait_where_the_file_is(task)
-    extra = (task.executor_config or {}).get("extra_image")
     executors = conf.get("core", "executor")
     names_workers = executors.startswith(CELERY) and task.queue != conf.get("operators", "default_queue")
     if not task.executor and (task.queue == POD_QUEUE or (extra and not names_workers)):

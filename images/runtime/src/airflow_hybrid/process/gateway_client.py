@@ -4,6 +4,7 @@ import base64
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from http import HTTPStatus
 from http.client import HTTPException, HTTPResponse, HTTPSConnection
 from urllib.parse import quote, urlsplit
@@ -19,6 +20,11 @@ class Refused(HTTPException):
         self.status = status
 
 
+@cache
+def _trust() -> ssl.SSLContext:
+    return ssl.create_default_context(cafile=settings.CA_FILE)
+
+
 class Control:
     """For one thread. It uses no proxy: one in airflow_env is for the tasks' own traffic."""
 
@@ -27,8 +33,11 @@ class Control:
         self.url: str = url or settings.load()["control"]
         self._keep_open = keep_open
         self._login = base64.b64encode(f"{login}:{settings.read_secret(login)}".encode()).decode()
-        context = ssl.create_default_context(cafile=settings.CA_FILE)
-        self._connection = HTTPSConnection(urlsplit(self.url).netloc, timeout=timeout, context=context)
+        self._connection = HTTPSConnection(urlsplit(self.url).netloc, timeout=timeout, context=_trust())
+
+    def close(self) -> None:
+        """The next request connects again."""
+        self._connection.close()
 
     def request(self, method: str, path: str, body: bytes | None = None) -> bytes:
         with self.open(method, path, body) as response:

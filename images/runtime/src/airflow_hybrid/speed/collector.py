@@ -8,7 +8,7 @@ import os
 THRESHOLD = 50_000
 
 
-def install(_: str) -> None:
+def install(component: str) -> None:
     usual = gc.get_threshold()
 
     def in_a_fork() -> None:
@@ -16,6 +16,7 @@ def install(_: str) -> None:
         gc.freeze()
         gc.set_threshold(*usual)
 
-    gc.set_threshold(THRESHOLD)
+    # A pod's supervisor makes little but modules.
+    gc.set_threshold(10 * THRESHOLD if component == "pod" else THRESHOLD)
     os.register_at_fork(after_in_child=in_a_fork)
     atexit.register(gc.freeze)

@@ -9,6 +9,7 @@ BACKLOG = 8
 SHORT_TASK = 0.3
 # The rest is this many times the CPU time of the last loop, and no longer than Airflow's own idle sleep.
 REST = 8
+LOOK_FOR_RUNS = 0.5
 
 
 def install(_: str) -> None:
@@ -39,4 +40,14 @@ def install(_: str) -> None:
         queued = int(schedule(self, session))
         return queued
 
+    create, looked = jobs.SchedulerJobRunner._create_dagruns_for_dags, 0.0
+
+    def create_unless_just_done(self: Any, *arguments: Any, **named: Any) -> None:
+        """The search for runs that are due stands between each task and the next. An idle loop always makes it."""
+        nonlocal looked
+        if not queued or time.monotonic() > looked + LOOK_FOR_RUNS:
+            looked = time.monotonic()
+            create(self, *arguments, **named)
+
     jobs.SchedulerJobRunner._do_scheduling = after_a_rest
+    jobs.SchedulerJobRunner._create_dagruns_for_dags = create_unless_just_done

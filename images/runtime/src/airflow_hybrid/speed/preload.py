@@ -37,14 +37,11 @@ def reseed() -> None:
 def install(component: str) -> None:
     from airflow.sdk.configuration import conf
     from airflow.sdk.listener import get_listener_manager
-    from sqlalchemy.orm import configure_mappers
 
     parses = FOR_PARSES if component == "dag-processor" else ()
     for name in (*FOR_TASKS, *parses, *names(settings.load()["config"], "preload")):
         import_module(name)
-    # Celery's first stored result would do this in each slot, for all of Airflow's tables.
-    configure_mappers()
     os.register_at_fork(after_in_child=reseed)
     # A plugin of the user's may read a Variable or open a connection as it loads, which works only inside a task.
-    if component == "worker" and not any(Path(conf.get("core", "plugins_folder")).rglob("*.py")):
+    if component in {"worker", "warm"} and not any(Path(conf.get("core", "plugins_folder")).rglob("*.py")):
         get_listener_manager()
