@@ -59,6 +59,14 @@ class MockKubernetes(ThreadingHTTPServer):
             return 200, {"items": pods}
         if method == "DELETE":
             return (200, pod) if (pod := self.pods.pop(name, None)) else (404, {"message": "not found"})
+        if method == "PATCH" and (pod := self.pods.get(name)):
+            for kind, marks in body["metadata"].items():
+                pod["metadata"][kind] = {
+                    key: it for key, it in (pod["metadata"][kind] | marks).items() if it is not None
+                }
+            return 200, pod
+        if method == "PATCH":
+            return 404, {"message": "not found"}
         if refusal := self.admit(body):
             return refusal[0], {"message": refusal[1]}
         if (name := body["metadata"]["name"]) in self.pods:
@@ -81,7 +89,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(json.dumps(answer).encode())
 
-    do_GET = do_POST = do_DELETE = respond
+    do_GET = do_POST = do_DELETE = do_PATCH = respond
 
     def log_message(self, *_):
         pass

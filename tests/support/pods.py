@@ -16,7 +16,15 @@ class Cluster:
         self.core = client.CoreV1Api(self.api)
 
     def pods(self, namespace=None):
-        return {pod.metadata.name: pod for pod in self.core.list_namespaced_pod(namespace or self.namespace).items}
+        """Without the warm ones that have no task yet."""
+        return self._list(namespace or self.namespace, "!airflow-hybrid/warm")
+
+    def warm(self):
+        return self._list(self.namespace, "airflow-hybrid/warm")
+
+    def _list(self, namespace, selector):
+        found = self.core.list_namespaced_pod(namespace, label_selector=selector).items
+        return {pod.metadata.name: pod for pod in found}
 
     @contextmanager
     def recording(self):

@@ -15,7 +15,8 @@ from ..pods import pod_facts
 def _list(selector: str) -> list[Json]:
     client, namespace = get_kube_client(), settings.load()["kubernetes"]["namespace"]
     pods = client.list_namespaced_pod(namespace, label_selector=selector, _request_timeout=10).items
-    return list(filter(pod_facts.is_ours, client.api_client.sanitize_for_serialization(pods)))
+    listed = client.api_client.sanitize_for_serialization(pods)
+    return [it for it in listed if pod_facts.is_ours(it) and not pod_facts.is_spare(it)]
 
 
 def smallest() -> V1Pod:

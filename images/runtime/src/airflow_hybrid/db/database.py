@@ -58,13 +58,18 @@ def note(connection: Any, key: str, value: str) -> None:
 
 def put(connection: Any, table: str, key: str, value: str) -> None:
     """Into a table of ours, which is made when it is first needed."""
+    make_table(connection, table)
     if isinstance(connection, psycopg.Connection):
-        short, long, otherwise = "text", "text", 'ON CONFLICT ("key") DO UPDATE SET value = excluded.value'
+        otherwise = 'ON CONFLICT ("key") DO UPDATE SET value = excluded.value'
     else:
-        short, long, otherwise = "varchar(400)", "mediumtext", "AS given ON DUPLICATE KEY UPDATE value = given.value"
+        otherwise = "AS given ON DUPLICATE KEY UPDATE value = given.value"
+    connection.execute(f"INSERT INTO {table} VALUES (%s, %s) {otherwise}", [key, value])
+
+
+def make_table(connection: Any, table: str) -> None:
+    short, long = ("text", "text") if isinstance(connection, psycopg.Connection) else ("varchar(400)", "mediumtext")
     if not has_table(connection, table):
         connection.execute(f'CREATE TABLE IF NOT EXISTS {table} ("key" {short} PRIMARY KEY, value {long} NOT NULL)')
-    connection.execute(f"INSERT INTO {table} VALUES (%s, %s) {otherwise}", [key, value])
 
 
 def fernet() -> MultiFernet:

@@ -5,9 +5,11 @@ import logging
 import math
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from http import HTTPStatus
-from typing import Any
+from typing import Any, NamedTuple
 
 from airflow.providers.cncf.kubernetes.kube_client import get_kube_client
 from kubernetes.client import ApiException
@@ -15,10 +17,12 @@ from kubernetes.client import ApiException
 from ..contract import settings
 from ..contract.proof import PROOF
 from ..contract.settings import Json
+from ..db import database
 from . import admission, pod_facts
 from .admission import Verdict
+from .handover import Desk
 
-BUSY_INTERVAL, IDLE_INTERVAL, EVENTS_INTERVAL = 1, 60, 4
+BUSY_INTERVAL, SPARE_INTERVAL, IDLE_INTERVAL, EVENTS_INTERVAL = 1, 5, 60, 4
 LONGEST_CREATING, LONGEST_PAUSE = 5, 10
 TIMEOUT = (5, 30)
 log = logging.getLogger(__name__)
@@ -38,6 +42,13 @@ class Order:
         self.shape = pod_facts.shape(self.pod)
 
 
+class Handover(NamedTuple):
+    metadata: Json
+    """That of the pod which the task would have had."""
+    key: str
+    workload: str
+
+
 @dataclass(frozen=True)
 class Census:
     taken: float
@@ -49,6 +60,17 @@ class Census:
     events: dict[str, dict[str, str]] = field(default_factory=dict)
     """By a pod's uid, the last message for each reason."""
 
+    @cached_property
+    def taken_places(self) -> int:
+        return sum(pod_facts.is_ours(it) and pod_facts.holds_quota(it) for it in self.pods.values())
+
+    @cached_property
+    def is_crowded(self) -> bool:
+        """Whether a task's pod lacks a place, in the quota or on the nodes."""
+        unborn = (it.pod for it in self.unborn.values() if it.quota_is_full)
+        unplaced = (it for it in self.pods.values() if pod_facts.is_ours(it) and pod_facts.lacks_room(it))
+        return not all(map(pod_facts.is_spare, (*unborn, *unplaced)))
+
 
 class ApiThread(threading.Thread):
     """Every request may be repeated, since a pod has its name before the first try."""
@@ -59,6 +81,10 @@ class ApiThread(threading.Thread):
         self.client: Any = get_kube_client()
         self.to_create: dict[str, Order] = {}
         self.to_delete: set[str] = set()
+        self.to_hand_over: dict[str, Handover] = {}
+        self.to_dismiss: dict[str, str | None] = {}
+        """Warm pods, each with the version in which it had no task."""
+        self._desk, self._sweep_due = Desk(), 0.0
         self.refused: dict[str, str] = {}
         self.census = Census(0)
         self.outage: str | None = None
@@ -75,15 +101,18 @@ class ApiThread(threading.Thread):
             if self.outage is not None:
                 time.sleep(BUSY_INTERVAL)
                 continue
-            busy = self.to_create or self.census.pods
+            busy = self.to_create or self.to_hand_over or not all(map(pod_facts.is_spare, self.census.pods.values()))
+            idle = SPARE_INTERVAL if self.census.pods else IDLE_INTERVAL
             # A list of thousands of pods takes a while, and is then asked for less often.
-            self.wake.wait(max(BUSY_INTERVAL, min(2 * (time.monotonic() - began), 10)) if busy else IDLE_INTERVAL)
+            self.wake.wait(max(BUSY_INTERVAL, min(2 * (time.monotonic() - began), 10)) if busy else idle)
 
     def round(self) -> None:
         try:
+            self._hand_over()
             self._delete()
             self._create()
             self._count()
+            self._sweep()
         except Exception as error:  # noqa: BLE001  Whatever it is, the next round may get through.
             if self.outage is None:
                 log.warning("Pod tasks wait, because Kubernetes gave: %s", error)
@@ -94,14 +123,46 @@ class ApiThread(threading.Thread):
         else:
             self.outage = None
 
+    def _hand_over(self) -> None:
+        """The pod says whose it is before it can begin, so that no scheduler dismisses it then."""
+        for name, (metadata, key, workload) in self.to_hand_over.copy().items():
+            marks = {
+                "labels": metadata["labels"] | {pod_facts.SPARE_LABEL: None},
+                "annotations": metadata["annotations"],
+            }
+            try:
+                answer = self.client.patch_namespaced_pod(
+                    name, self._namespace, {"metadata": marks}, _preload_content=False, _request_timeout=TIMEOUT
+                )
+                if answer.status != HTTPStatus.OK:
+                    raise ApiException(answer.status, answer.data.decode(errors="replace"))
+                if "deletionTimestamp" not in json.loads(answer.data)["metadata"]:
+                    self._desk.put(key, workload)
+            except ApiException as error:
+                # Its task gets a pod of its own once this one is gone.
+                log.warning("The warm pod %s cannot be given its task: %s", name, admission.message(error))
+                self.to_delete.add(name)
+            except database.Error as error:
+                log.warning("The task of the warm pod %s waits for the database: %s", name, error)
+                continue
+            self.to_hand_over.pop(name, None)
+
+    def _sweep(self) -> None:
+        if settings.load().get("warm_pods") and time.monotonic() > self._sweep_due:
+            self._sweep_due = time.monotonic() + IDLE_INTERVAL
+            with suppress(database.Error):
+                self._desk.sweep(self.census.pods)
+
     def _delete(self) -> None:
-        for name in list(self.to_delete):
+        for name in {*self.to_delete, *self.to_dismiss}:
+            self._hand_over()
             # One pod that cannot be deleted holds up no other. The next census brings it up again.
             self.to_delete.discard(name)
+            unchanged = {"preconditions": {"resourceVersion": it}} if (it := self.to_dismiss.pop(name, None)) else None
             try:
-                self.client.delete_namespaced_pod(name, self._namespace, _request_timeout=TIMEOUT)
+                self.client.delete_namespaced_pod(name, self._namespace, body=unchanged, _request_timeout=TIMEOUT)
             except ApiException as error:
-                if error.status != HTTPStatus.NOT_FOUND:
+                if error.status not in {HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT}:
                     log.warning("The pod %s cannot be deleted: %s", name, error.reason)
 
     def _create(self) -> None:
@@ -109,8 +170,7 @@ class ApiThread(threading.Thread):
         began, orders, left = time.monotonic(), self.to_create.copy(), self._batch
         self._full_at = {it.shape: self._full_at.get(it.shape, 0) for it in orders.values()}
         full: dict[str, str] = {}
-        most = settings.load().get("most_pods", math.inf)
-        room = most - sum(pod_facts.is_ours(it) and pod_facts.holds_quota(it) for it in self.census.pods.values())
+        room = (most := settings.load().get("most_pods", math.inf)) - self.census.taken_places
         for name, order in sorted(orders.items(), key=lambda it: max(it[1].due, self._full_at[it[1].shape])):
             # The quota has one place more, so that a release can be proved while tasks fill the rest.
             if room < 1 and pod_facts.annotation(order.pod, "dag_id") != PROOF:

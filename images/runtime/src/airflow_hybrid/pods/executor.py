@@ -18,10 +18,11 @@ from ..contract import settings
 from ..contract.settings import Json
 from ..executors import callbacks, containment, tasks
 from ..executors.containment import contained, explain
-from . import builder, pod_facts
+from . import pod_facts
 from .api_thread import ApiThread, Census, Order
+from .builder import Builder
 from .launch import Launch
-from .serving import Serving
+from .pool import Pool
 from .waits import Wait, Waits
 
 MOST_REJECTIONS = 12
@@ -39,11 +40,12 @@ class KubernetesExecutor(BaseExecutor):
 
     def start(self) -> None:
         self._options = KubeConfig()
-        self._serving = Serving()
         self._launches: dict[Any, Launch] = {}
         self._adopted: set[UUID] = set()
         self._rejections: Counter[Any] = Counter()
         self._api = ApiThread(str(self._options.kube_namespace), self._options.worker_pods_creation_batch_size)
+        self._builder = Builder(self._options, str(self.job_id), self._api.client)
+        self._pool = Pool(self._api, str(self.job_id), self._builder.warm)
         self._judged = self._api.census
         self._api.start()
 
@@ -71,12 +73,15 @@ class KubernetesExecutor(BaseExecutor):
 
     def _launch(self, key: Any, workload: Any) -> None:
         try:
-            pod = builder.build(workload, self._options, str(self.job_id), self._api.client, self._serving)
+            pod = self._builder.for_workload(workload)
             order = Order(pod)
         except Exception as error:  # noqa: BLE001  It comes from the user's pod_override or policy.
             self._fail(key, workload.log_path, f"The pod could not be built: {error.__cause__ or error}")
             return
-        if (rejections := self._rejections[key]) > 1:
+        if not (rejections := self._rejections[key]) and (warm := self._pool.take(pod, workload.model_dump_json())):
+            self._follow(key, Launch(warm, workload.log_path, is_warm=True))
+            return
+        if rejections > 1:
             order.due = time.monotonic() + REJECTION_PAUSE * (rejections - 1)
         self._api.to_create[name := pod["metadata"]["name"]] = order
         self._follow(key, Launch(name, workload.log_path))
@@ -91,6 +96,7 @@ class KubernetesExecutor(BaseExecutor):
         if (launch := self._launches.pop(key, None)) and launch.name:
             self._api.to_create.pop(launch.name, None)
             self._api.refused.pop(launch.name, None)
+            self._api.to_hand_over.pop(launch.name, None)
         self.running.discard(key)
 
     def _fail(self, key: Any, log: str | None, why: str) -> None:
@@ -102,10 +108,13 @@ class KubernetesExecutor(BaseExecutor):
             self._judged = census
             with contained("Holding the pods against the database"):
                 self._review(census)
-            return
-        for launch in self._launches.values():
-            if launch.name in self._api.to_create and (self._api.outage or launch.since > census.taken):
-                launch.tell(f"Kubernetes cannot be asked: {self._api.outage or 'It has not answered yet.'}")
+        else:
+            for launch in self._launches.values():
+                is_unsent = launch.name in self._api.to_create or launch.name in self._api.to_hand_over
+                if is_unsent and (self._api.outage or launch.since > census.taken):
+                    launch.tell(f"Kubernetes cannot be asked: {self._api.outage or 'It has not answered yet.'}")
+        with contained("Keeping warm pods"):
+            self._pool.tend(cold_starts=any(it.is_queued and not it.is_warm for it in self._launches.values()))
 
     def _review(self, census: Census) -> None:
         owners = {name: _owner(pod) for name, pod in census.pods.items() if pod_facts.is_ours(pod, self._adopted)}
@@ -123,7 +132,8 @@ class KubernetesExecutor(BaseExecutor):
                     launch.name = launch.name or _newest([name for name in owners if owners[name] == key], census)
                     self._judge(key, launch, census, states.get(key), waits)
         followed = {launch.name for launch in self._launches.values()}
-        for name in owners.keys() - followed:
+        self._pool.review(census, followed)
+        for name in (name for name in owners.keys() - followed if not pod_facts.is_spare(census.pods[name])):
             pod, key = census.pods[name], owners[name]
             over = key is not None and states.get(key) not in tasks.ACTIVE
             # An earlier pod of a task that has another by now, or one that no longer says whose it is.
@@ -140,7 +150,7 @@ class KubernetesExecutor(BaseExecutor):
                 self._follow(key, Launch(max(pods, key=_birth)["metadata"]["name"]))
 
     def _judge(self, key: Any, launch: Launch, census: Census, state: str | None, waits: Waits) -> None:
-        name = launch.name or ""
+        name, launch.is_queued = launch.name or "", state == "queued"
         if pod := census.pods.get(name):
             launch.see(pod)
         if refusal := self._api.refused.get(name):
@@ -172,8 +182,10 @@ class KubernetesExecutor(BaseExecutor):
                 callbacks.move(key, state := "success")
             elif launch.has_begun:
                 state = "running"
-        if state == "queued" and deleted:
+        if state == "queued" and (deleted or launch.is_warm):
             self._send_again(key)
+            # The next pod is its own, and shows what is wrong, if anything.
+            self._rejections[key] += launch.is_warm
         elif state == "queued" and pod and pod_facts.was_ended_by_its_node(pod):
             self._replace(key, launch, why)
         elif state in {"queued", "running"}:

@@ -17,11 +17,13 @@ class Launch:
     name: str | None = None
     """None for the work of another scheduler, until its pod is found."""
     log: str | None = None
+    is_warm: bool = False
     since: float = field(default_factory=time.monotonic)
     stuck_since: float | None = None
     """By the census's clock."""
     last_seen: Json | None = None
     has_begun: bool = False
+    is_queued: bool = True
     told: set[str] = field(default_factory=set)
 
     def see(self, pod: Json) -> None:
@@ -29,6 +31,7 @@ class Launch:
             self.stuck_since = None
             self.log = self.log or pod_facts.annotation(pod, pod_facts.LOG_ANNOTATION)
         self.last_seen = pod
+        self.is_warm = bool(pod_facts.annotation(pod, pod_facts.WARM_ANNOTATION))
         self.has_begun |= pod_facts.has_begun(pod)
 
     def tell(self, why: str) -> None:

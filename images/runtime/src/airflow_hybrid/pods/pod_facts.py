@@ -10,6 +10,8 @@ from ..contract.settings import Json
 
 SELECTOR = "kubernetes_executor=True"
 OWNER_LABEL = "airflow-hybrid/owner"
+SPARE_LABEL = "airflow-hybrid/warm"
+WARM_ANNOTATION = "airflow-hybrid/started-warm"
 LOG_ANNOTATION = "airflow-hybrid/log"
 ID_ANNOTATION = "airflow-hybrid/id"
 CALLBACK_ANNOTATION = "airflow-hybrid/callback"
@@ -36,6 +38,11 @@ def is_ours(pod: Json, our_tasks: Container[UUID | None] = ()) -> bool:
     if not annotation(pod, LOG_ANNOTATION):
         return False
     return pod["spec"].get("serviceAccountName") == owner() or task_id(pod) in our_tasks
+
+
+def is_spare(pod: Json) -> bool:
+    """A warm pod of this cluster that has no task yet."""
+    return bool(label(pod, SPARE_LABEL)) and is_ours(pod)
 
 
 def task(pod: Json) -> tuple[str, str, str, int, int] | None:

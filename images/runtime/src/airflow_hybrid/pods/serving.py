@@ -19,6 +19,9 @@ class Serving:
 
     def release_for(self, dag_id: str) -> Json:
         """With the keys image, extra_images and kubernetes."""
+        return (self.is_earlier() and dag_id != PROOF and self._earlier) or own_release()
+
+    def is_earlier(self) -> bool:
         if self._earlier and time.monotonic() > self._asked + INTERVAL:
             with suppress(*UNAVAILABLE, ValueError):
                 roster = json.loads(Control("log-writer", timeout=2).request("GET", "/roster.json"))
@@ -26,9 +29,7 @@ class Serving:
                 # The roster goes back only with another scheduler.
                 self._earlier = self._earlier if self._is_unproved else None
             self._asked = time.monotonic()
-        if self._earlier and self._is_unproved and dag_id != PROOF:
-            return self._earlier
-        return own_release()
+        return bool(self._earlier and self._is_unproved)
 
 
 def own_release() -> Json:

@@ -21,7 +21,8 @@ def main() -> None:
     component = sys.argv.pop(1)
     local = component == "scheduler" and settings.LOCAL in settings.load()["executors"]
     runs_tasks = local or component in {"worker", "pod"}
-    speed.install(settings.load()["config"], "local" if local else component)
+    warm = component == "pod" and sys.argv[1] == "--warm"
+    speed.install(settings.load()["config"], "local" if local else "warm" if warm else component)
     if (runs_tasks or component in {"triggerer", "dag-processor"}) and not settings.load().get("dev"):
         import_module("airflow_hybrid.logs.capture").install()
     if runs_tasks:
@@ -38,6 +39,9 @@ def main() -> None:
         from airflow.sdk.execution_time.execute_workload import main as run
     else:
         from airflow.__main__ import main as run
+    if warm:
+        import_module("airflow.executors.base_executor")
+        sys.argv[1:] = "--json-string", import_module("airflow_hybrid.pods.waiting").for_a_task(sys.argv[2])
     run()
 
 
