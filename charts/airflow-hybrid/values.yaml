@@ -73,7 +73,7 @@ preload: []
 speedHooksOff: []
 
 # Existing Secrets in place of generated keys, as `{fernet: {name: SECRET, key: KEY}}`. The names are `fernet`, `admin`,
-# `jwt`, `session`, `database`, `results`, `scaler`, `broker`, `log-writer`, `log-reader` and `metrics`.
+# `jwt`, `session`, `database`, `scaler`, `broker`, `log-writer`, `log-reader` and `metrics`.
 secrets: {}
 
 # What every Airflow pod outside the task namespace gets. Each `pod` below takes the same keys, and is merged over this:
@@ -171,6 +171,8 @@ tasks:
   podSecurity: restricted
   # Further pod tasks wait. The quota has one place more, for `helm test`.
   maxPods: 32
+  # How many started pods may wait for a task, for each scheduler. With 0, every pod starts when its task is queued.
+  warmPods: 2
   # What a container gets when its task asks for nothing.
   resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
   # Like `pod` above, but not merged with it. It also takes sidecars and more: see docs/pods.md.
@@ -213,10 +215,6 @@ database:
   name: airflow
   # External: the role that owns it.
   user: airflow
-  # External: a second database for Celery's results.
-  resultsName: celery
-  # External: its own role, which tasks can use, with its password in `secrets.results`.
-  resultsUser: celery
   # External: turn this off only where something else protects the link.
   tls: true
   # External: the CA to verify it with, as PEM. By default the public ones.

@@ -9,13 +9,11 @@ all:
     airflow_dags_dir: ../../examples/dags
 
     airflow_database_url: postgresql://airflow@db.example.com/airflow
-    airflow_results_url: postgresql://celery@db.example.com/celery
     airflow_broker_url: rediss://cache.example.com:6379/0
     airflow_log_bucket: https://s3.eu-west-1.amazonaws.com/example-airflow/logs
     airflow_log_bucket_region: eu-west-1
     # Define these in a file of Ansible Vault.
     airflow_database_password: "{{ vault_database_password }}"
-    airflow_results_password: "{{ vault_results_password }}"
     airflow_broker_password: "{{ vault_broker_password }}"
     airflow_fernet_key: "{{ vault_fernet_key }}"
 

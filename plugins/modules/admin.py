@@ -75,7 +75,7 @@ def main() -> None:
     said = json.loads(answer) if words[0] == "admin" else {}
     if problems := said.get("problems"):
         host.fail("\n".join(problems))
-    host.finish(changed=pulled or command in WRITES, answer=said)
+    host.finish(changed=pulled or command in WRITES or bool(said.get("given_up")), answer=said)
 
 
 if __name__ == "__main__":

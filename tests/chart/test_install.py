@@ -48,7 +48,6 @@ def test_the_database_wants_tls_and_each_login_opens_one_door(release):
     psql(release, "airflow", keys["database"], "airflow", "SELECT 1").succeeds()
     psql(release, "airflow", keys["database"], "airflow", "SELECT 1", "disable").fails("SSL required")
     psql(release, "postgres", "postgres", "airflow", "SELECT 1").fails("authentication failed")
-    psql(release, "celery", keys["results"], "airflow", "SELECT 1").fails("permission denied for database")
     psql(release, "scaler", keys["scaler"], "airflow", "SELECT val FROM variable").fails("permission denied")
 
 

@@ -59,9 +59,9 @@ def test_the_database_refuses_plaintext_and_strangers(secrets):
     assert "authentication failed" in psql("postgres", "postgres", "airflow").stderr
 
 
-def test_a_workers_login_opens_only_the_result_database(secrets):
-    assert psql("celery", secrets["passwords"]["results"], "celery").stdout == "celery\n"
-    assert "permission denied for database" in psql("celery", secrets["passwords"]["results"], "airflow").stderr
+def test_there_is_no_result_database(secrets):
+    assert "no such database" in psql("airflow", secrets["passwords"]["database"], "celery").stderr
+    assert "authentication failed" in psql("celery", secrets["passwords"]["results"], "airflow").stderr
 
 
 def test_the_broker_refuses_plaintext_and_strangers(ca_file):

@@ -100,22 +100,6 @@ def test_a_module_to_preload_that_is_missing_stops_the_release(team):
     team.deploy(airflow_preload="pandas").fails("airflow_preload: pandas: ModuleNotFoundError")
 
 
-def test_a_stored_result_is_only_data_to_the_scheduler(image):
-    program = """
-import fractions, uuid
-from airflow.providers.celery.executors.celery_executor_utils import app
-from celery.backends.database.models import Task
-session = app.backend.ResultSession()
-for value in ({"plain": [1]}, fractions.Fraction(1, 3)):
-    row = Task(name := str(uuid.uuid4()))
-    row.result, row.status = value, "SUCCESS"
-    session.add(row)
-    session.commit()
-    print(app.backend.get_task_meta(name)["result"])
-"""
-    assert as_scheduler(image, program).splitlines()[-2:] == ["{'plain': [1]}", "None"]
-
-
 @pytest.mark.parametrize("requirement", ["celery==5.5.3", pytest.param("apache-airflow<3.3", marks=pytest.mark.long)])
 def test_a_requirement_that_moves_a_locked_package_is_named(team, requirement):
     before = hosts.kept("record"), hosts.running("control1", "worker1")

@@ -50,13 +50,6 @@ def test_a_retention_prunes_old_history_and_logs_and_no_more(team, stored, airfl
     stored.is_all_there()
 
 
-def test_celerys_results_are_bounded_by_default(team, airflow):
-    airflow.run("hybrid_routing")
-    data.sql("UPDATE celery_taskmeta SET date_done = date_done - interval '2 days'", "celery")
-    hosts.host("control1").check_output("systemctl restart airflow@scheduler")
-    eventually(lambda: data.sql("SELECT count(*) FROM celery_taskmeta", "celery") == "0", "the results to go")
-
-
 def test_an_uninstall_keeps_the_data_for_the_next_deploy(team, stored):
     hosts.host("control1").check_output("touch /etc/systemd/system/airflow-theirs.service")
     team.play("playbooks/uninstall.yml").succeeds()

@@ -76,6 +76,7 @@ class Run:
 class Task:
     def __init__(self, run, fields):
         self.run, self.id, self.index = run, fields["task_id"], fields["map_index"]
+        self.uuid = fields["id"]
         self.state, self.hostname, self.tries = fields["state"], fields["hostname"], fields["try_number"]
         self.start, self.end = (
             fields[key] and datetime.fromisoformat(fields[key]) for key in ("start_date", "end_date")

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import shutil
+import subprocess
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -23,6 +24,15 @@ REGISTRY = f"{hosts.CONTROL_ADDRESS}:5000"
 # The one that site.yml fills, so that the bake finds its stages there.
 REPOSITORY = "airflow"
 DAGS = CHECKOUT / "tests/dags"
+
+
+def first_release(folder):
+    """A checkout of the commit whose stored data is format 1."""
+    folder.mkdir()
+    subprocess.run(
+        ["tar", "-xC", folder], input=subprocess.check_output(["git", "-C", CHECKOUT, "archive", "086d94f"]), check=True
+    )
+    return folder
 
 
 def bake(folder, version="first", dags=DAGS, *, checkout=CHECKOUT, repository=REPOSITORY, **more):
@@ -130,20 +140,21 @@ class Release:
         (self.folder / "ca.crt").write_text(self.keys()["ca.crt"])
         return str(self.folder / "ca.crt")
 
-    def log_in(self, url, dags=DAGS):
+    def log_in(self, url, dags=DAGS, but=frozenset()):
+        """It waits for the files in `dags`, `but` those that hold no DAG."""
         ca_file = self.ca_file()
         # kube-proxy routes to a pod some time after it is ready.
         eventually(lambda: _is_routed(url, ca_file), "the Service to reach the API server", 60)
         airflow = Airflow(url, self.keys()["admin"], ca_file)
         # The DAG processor is ready before it has read every file.
-        eventually(lambda: _dag_files(dags) <= _files_read(airflow), "the DAGs")
+        eventually(lambda: _dag_files(dags) - but <= _files_read(airflow), "the DAGs")
         return airflow
 
     @contextmanager
-    def forwarded(self, dags=DAGS):
+    def forwarded(self, dags=DAGS, but=frozenset()):
         """Airflow on a port of this machine, as `kubectl port-forward` gives it."""
         with hosts.on_loopback(hosts.NODE_ADDRESS, self.address("api-server")) as address:
-            yield self.log_in(f"https://{address}", dags)
+            yield self.log_in(f"https://{address}", dags, but)
 
 
 def _is_routed(url, ca_file):

@@ -16,7 +16,7 @@ from lab import hosts
 from lab.machine import CHECKOUT, LOCAL
 from tests.support.waiting import eventually
 
-CONTROL_ADDRESS, NODE_ADDRESS = "172.29.77.10", "172.29.77.100"
+CONTROL_ADDRESS, DATABASE_ADDRESS, NODE_ADDRESS = "172.29.77.10", "172.29.77.11", "172.29.77.100"
 
 
 def host(name):

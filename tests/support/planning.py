@@ -23,7 +23,8 @@ class Paper:
     def __init__(self):
         self.record, self.secrets, self.roster = record.load(None), None, {}
 
-    def deploy(self, asked, digest="a", report=None, unreachable=(), left_out=(), purpose="deploy"):
+    def deploy(self, asked, digest="a", report=None, unreachable=(), left_out=(), purpose="deploy", earlier=False):
+        """An `earlier` image is one of the first release."""
         facts = {host: None if host in unreachable else FACTS for host in asked["hosts"] if host not in left_out}
         self.plan = topology.make(asked, facts, self.record, keep_workers=purpose != "deploy")
         self.secrets = credentials.complete(self.secrets, asked["cluster"], self.plan, NOW)
@@ -33,7 +34,7 @@ class Paper:
             image=image,
             tags=[],
             shared=shared,
-            report=gate.NO_REPORT | {"schema": "3.3.2"} | (report or {}),
+            report=gate.NO_REPORT | {"schema": "3.3.2"} | ({} if earlier else {"runtime": digest}) | (report or {}),
             deployed={},
         )
         logins = credentials.logins(self.secrets, asked["cluster"], self.plan, "registry-pull")

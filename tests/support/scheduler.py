@@ -40,7 +40,7 @@ OPTIONS = {
     "celery": {
         "celery_config_options": "airflow_hybrid.celery.config.CONFIG",
         "broker_url": "memory://",
-        "result_backend": f"db+sqlite:///{HOME}/results.db",
+        "result_backend": "disabled",
         "sync_parallelism": 1,
     },
     "kubernetes_executor": {

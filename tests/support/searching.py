@@ -4,7 +4,7 @@ import json
 from urllib.parse import quote
 
 ON_A_POD = {"log-writer"}
-ON_A_WORKER = {"log-writer", "broker", "results"}
+ON_A_WORKER = {"log-writer", "broker"}
 
 
 def spellings(secret):

@@ -37,3 +37,6 @@ with DAG("stream", schedule=None, is_paused_upon_creation=False):
 
 with DAG("greedy", schedule=None, is_paused_upon_creation=False):
     task(eat_all_memory)()
+
+with DAG("held_on_worker", schedule=None, is_paused_upon_creation=False):
+    task(hold)()

@@ -48,16 +48,16 @@ def make_history_and_back_it_up(airflow):
 
 
 def a_closed_port_is_named_before_anything_changes(team):
-    outcome = team.deploy(airflow_results_url=f"postgresql://results@{ADDRESS}:5999/results")
-    assert outcome.fails("worker1", f"cannot reach {ADDRESS}:5999, of airflow_results_url").changed == set()
+    outcome = team.deploy(airflow_broker_url=f"rediss://airflow@{ADDRESS}:5999/0")
+    assert outcome.fails("worker1", f"cannot reach {ADDRESS}:5999, of airflow_broker_url").changed == set()
 
 
 def wrong_logins_and_an_empty_database_are_refused(team, untouched):
     check = untouched()
-    wrong = dict.fromkeys(["airflow_results_password", "airflow_broker_password", "airflow_log_writer_secret"], "typo")
+    wrong = dict.fromkeys(["airflow_broker_password", "airflow_log_writer_secret"], "typo")
     outcome = team.deploy(**wrong).fails(
         "airflow_database_url has no Airflow tables",
-        *(f"airflow_{name} cannot be used" for name in ("results_url", "broker_url", "log_bucket")),
+        *(f"airflow_{name} cannot be used" for name in ("broker_url", "log_bucket")),
     )
     assert PASSWORD not in outcome.output
     check()

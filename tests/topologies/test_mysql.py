@@ -73,7 +73,7 @@ def test_a_cluster_runs_grows_and_is_restored(team, markers, tmp_path):
     team.play("site.yml").succeeds()
     airflow = data.log_in(tmp_path, NAME)
     local_tasks_and_pods_run(team, airflow, markers)
-    celery_keeps_its_results_there_too(team, airflow, markers)
+    workers_join(team, airflow, markers)
     a_backup_comes_back(team, airflow, tmp_path)
 
 
@@ -83,10 +83,9 @@ def local_tasks_and_pods_run(team, airflow, markers):
     team.status().succeeds()
 
 
-def celery_keeps_its_results_there_too(team, airflow, markers):
+def workers_join(team, airflow, markers):
     for group in ("broker", "workers"):
         team.group(f"airflow_{group}", {NAME: HOST})
-    team.set(airflow_results_url=f"mysql://results@{ADDRESS}/results", airflow_results_password=f"{PASSWORD}é")
     assert f"{NAME}: ran a task on {NAME}" in team.play("site.yml").succeeds().text
     runs_on_both_sides(airflow, markers)
 

@@ -204,7 +204,6 @@ def test_impossible_values_are_refused_in_plain_words():
         "A tag such as latest is refused",
         "An Ingress or a route needs url",
         "The bundled broker is Redis",
-        "database.resultsUser must not be database.user",
         "Set secrets.database",
         "workers.sets.a must not serve the queue kubernetes",
         "autoscaling.min above autoscaling.max",

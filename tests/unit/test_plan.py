@@ -42,11 +42,7 @@ def test_no_limit_caps_the_capacity_and_connections_stay_in_budget(workers, clus
     )
     pods = cluster.get("airflow_kubernetes_max_pods", 32) if "airflow_kubeconfig" in cluster else 0
     assert min(limits["parallelism"], limits["default_pool"], limits["max_active_tasks_per_dag"]) >= slots + pods
-    assert budget["clients"] > 2 * slots
-    assert (
-        sum(budget[pool] for pool in ("metadata_pool", "results_pool", "migration_pool", "reserved"))
-        <= budget["max_connections"]
-    )
+    assert sum(budget[pool] for pool in ("metadata_pool", "migration_pool", "reserved")) <= budget["max_connections"]
 
 
 @given(st.integers(1, 256), st.integers(2048, 2_000_000), st.sets(st.sampled_from(["control", "database", "broker"])))
@@ -110,7 +106,7 @@ def test_task_hosts_get_no_control_secret():
     hidden = [
         value
         for name, value in paper.secrets["passwords"].items()
-        if name not in {"broker", "results", "log-writer", "registry-pull"}
+        if name not in {"broker", "log-writer", "registry-pull"}
     ]
     assert [
         secret
@@ -145,3 +141,21 @@ def test_a_file_that_the_gate_could_not_parse_removes_no_task():
     old = gate.NO_REPORT | {"dags": {"a": {"file": "a.py", "tasks": ["x", "y"]}, "b": {"file": "b.py", "tasks": ["z"]}}}
     new = {"schema": "3", "dags": {"a": {"file": "a.py", "tasks": ["x"]}}, "unparsed": [{"file": "b.py"}]}
     assert gate.removed_tasks(old, new) == {"a": ["y"]}
+
+
+def test_the_result_database_is_served_only_while_a_rollback_may_need_it():
+    paper, seen = Paper(), []
+    for digest, earlier in [("a", True), ("b", False), ("c", False), ("c", False)]:
+        files = paper.deploy(parse(), digest, earlier=earlier)["workers"]["worker1"]["container"]["files"]
+        seen.append(("results" in files, "results" in files["settings.json"], paper.plan["serves_results"]))
+    assert seen == [(True, True, False), (False, False, True), (False, False, True), (False, False, False)]
+
+
+def test_a_worker_is_gone_when_it_is_both_removed_and_out_of_reach():
+    def gone(workers, **more):
+        (paper := Paper()).deploy(parse())
+        return paper.deploy(parse({"worker1": {}} | workers), **more)["gone"]
+
+    absent = {"worker2": {"airflow_worker_state": "absent"}}
+    assert gone({}) == gone(absent, unreachable=["worker2"]) == ["worker2"]
+    assert gone(absent) == gone({"worker2": {}}, unreachable=["worker2"]) == []

@@ -135,11 +135,11 @@ def test_the_other_shipped_inventories_are_valid(tmp_path):
         "LocalExecutor",
         "KubernetesExecutor",
     ]
-    vault = {f"vault_{name}_password": "hidden" for name in ("database", "results", "broker")}
+    vault = {f"vault_{name}_password": "hidden" for name in ("database", "broker")}
     plan = plan_of(
         "inventories/managed", tmp_path, *cluster, "-e", json.dumps(vault | {"vault_fernet_key": "a" * 43 + "="})
     )
-    assert (list(plan["peers"]), len(plan["external"])) == (["control2.example.com"], 4)
+    assert (list(plan["peers"]), len(plan["external"])) == (["control2.example.com"], 3)
     assert "hidden" not in json.dumps(plan)
 
 

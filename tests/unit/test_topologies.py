@@ -55,8 +55,6 @@ def test_each_container_gets_their_services_and_only_its_own_logins():
         ({"airflow_database_url": "mssql://meta@db/airflow"}, "must be like postgresql://"),
         ({"airflow_database_url": "postgresql://db"}, "must name a user and a database"),
         ({"airflow_broker_url": "rediss://cache/tasks"}, "the number of a Redis database"),
-        ({"airflow_results_url": "postgresql://meta@db.example.com/results"}, "Give it another user"),
-        ({"airflow_results_url": None}, "Workers need airflow_results_url"),
         ({"airflow_broker_password": None}, "needs airflow_broker_password"),
         ({"airflow_fernet_key": None}, "needs airflow_fernet_key"),
         ({"airflow_log_reader_secret": None}, "Set all of"),

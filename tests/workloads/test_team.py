@@ -58,8 +58,8 @@ def give_account(cluster):
 
 
 def warehouse(secrets):
-    place = {"host": "172.29.77.11", "port": 6432, "schema": "celery", "extra": {"sslmode": "require"}}
-    return {"conn_type": "postgres", "login": "celery", "password": secrets["passwords"]["results"], **place}
+    place = {"host": "172.29.77.11", "port": 6432, "schema": "airflow", "extra": {"sslmode": "require"}}
+    return {"conn_type": "postgres", "login": "airflow", "password": secrets["passwords"]["database"], **place}
 
 
 @pytest.fixture(scope="module")
@@ -159,9 +159,9 @@ def test_plain_names_give_current_providers_whose_hooks_import(either):
 
 
 def test_cosmos_builds_the_dbt_models(either):
-    data.sql("DROP SCHEMA IF EXISTS shop CASCADE", "celery")
+    data.sql("DROP SCHEMA IF EXISTS shop CASCADE")
     assert len(either[0].run("shop_models").tasks()) == 2
-    assert data.sql("SELECT total FROM shop.revenue", "celery") == "42"
+    assert data.sql("SELECT total FROM shop.revenue") == "42"
 
 
 def test_a_task_with_a_queue_and_an_extra_image_runs_on_that_queues_worker(either):

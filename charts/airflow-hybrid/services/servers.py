@@ -12,14 +12,12 @@ from pathlib import Path
 from . import CERTIFICATE, CONF, DATA, log_retention, secret, setting
 
 # Each role, and the secret that is its password.
-ROLES = {"airflow": "database", "celery": "results", "scaler": "scaler"}
+ROLES = {"airflow": "database", "scaler": "scaler"}
 FIRST_STATEMENTS = """\
 CREATE ROLE airflow LOGIN
-CREATE ROLE celery LOGIN
 CREATE ROLE scaler LOGIN
 CREATE DATABASE airflow OWNER airflow
-CREATE DATABASE celery OWNER celery
-REVOKE ALL ON DATABASE airflow, celery, postgres FROM PUBLIC
+REVOKE ALL ON DATABASE airflow, postgres FROM PUBLIC
 GRANT CONNECT ON DATABASE airflow TO scaler
 """
 
@@ -50,7 +48,6 @@ def pgbouncer() -> None:
 [databases]
 airflow = host=/tmp pool_size=100 max_db_connections=130
 airflow_session = host=/tmp dbname=airflow pool_mode=session pool_size=10
-celery = host=/tmp pool_size=40
 {(CONF / "pgbouncer.ini").read_text()}
 listen_port = 6432
 max_client_conn = 10000

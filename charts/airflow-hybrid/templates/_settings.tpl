@@ -90,18 +90,18 @@ Takes `root`, the `parts` that it needs, and its `own` settings. docs/architectu
 {{- end }}
 
 {{- if and (has "celery" .parts) $sets }}
-{{- $keys = concat $keys (list "broker" "results") }}
+{{- $keys = append $keys "broker" }}
 {{- $broker := dict "host" (include "hybrid.host" (list $root "broker")) "port" 6379 }}
 {{- if $v.broker.host }}
 {{- $usual := eq $v.broker.engine "redis" | ternary 6379 (ternary 5671 5672 $v.broker.tls) }}
 {{- $broker = merge (dict "port" ($v.broker.port | default $usual)) (pick $v.broker "host" "engine" "user" "database") $trust.broker }}
 {{- end }}
-{{- $results := merge (dict "name" $v.database.resultsName "user" $v.database.resultsUser) $database }}
-{{- $_ := set $settings "celery" (dict "broker" $broker "results" $results) }}
+{{- $_ := set (set $settings "format" 2) "celery" (dict "broker" $broker) }}
 {{- end }}
 
 {{- if and (has "kubernetes" .parts) $v.tasks.enabled }}
 {{- $_ := set $hybrid "pod_pending_timeout" $v.timeouts.podPending }}
+{{- $_ := set $settings "warm_pods" $v.tasks.warmPods }}
 {{- $_ := set $settings "most_pods" $v.tasks.maxPods }}
 {{- $_ := set $settings "image" (include "hybrid.image" $root) }}
 {{- $_ := set $settings "kubernetes" (dict

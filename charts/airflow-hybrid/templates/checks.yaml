@@ -37,10 +37,8 @@
     "workers.sets has no set. A name with nothing under it removes that set, so write `NAME: {}` to keep it. To run tasks in the scheduler, turn workers.enabled off.")
   (list (or $sets (not $v.broker.host))
     "broker.host is set, and there are no workers to use it.")
-  (list (or $v.database.host (eq (pick $v.database "name" "user" "resultsName" "resultsUser" | toJson) `{"name":"airflow","resultsName":"celery","resultsUser":"celery","user":"airflow"}`))
+  (list (or $v.database.host (eq (pick $v.database "name" "user" | toJson) `{"name":"airflow","user":"airflow"}`))
     "The names of databases and roles are for an external PostgreSQL. Set database.host.")
-  (list (or (not $sets) (ne $v.database.user $v.database.resultsUser))
-    "database.resultsUser must not be database.user: tasks can read its password.")
   (list (or $v.logs.bucket (not (or $v.logs.endpoint $v.logs.writerKeyId $v.logs.readerKeyId)))
     "logs.endpoint and the key ids need logs.bucket.")
   (list (not (contains "PRIVATE KEY" $v.taskCa))
@@ -63,7 +61,7 @@
 {{- end }}
 
 {{- $needs := dict
-  "database" $v.database.host "results" (and $sets $v.database.host) "broker" $v.broker.host
+  "database" $v.database.host "broker" $v.broker.host
   "log-writer" $v.logs.writerKeyId "log-reader" $v.logs.readerKeyId
 }}
 {{- range $name, $needed := $needs }}

@@ -11,7 +11,7 @@
   "task_namespace" (ternary (include "hybrid.taskNamespace" .) "" $v.tasks.enabled)
 }}
 {{- $keys := include "hybrid.settings" (dict "root" . "parts" list "own" (dict "arguments" $arguments)) | fromJson }}
-{{- $_ := set (set $keys "account" "keys") "keys" (keys $v.secrets | sortAlpha) }}
+{{- $_ := set (set $keys "account" "keys") "keys" (without (keys $v.secrets) "results" | sortAlpha) }}
 
 {{- $objects := dict "wanted" (pick $v "users" "roles" "connections" "variables" "pools") "take_over" $v.takeOver }}
 {{- with $v.podOperator.namespace }}

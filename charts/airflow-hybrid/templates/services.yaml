@@ -7,7 +7,7 @@
 {{- if not $v.database.host }}
 {{- $_ := set $services "database" (dict
   "port" 6432
-  "keys" (list "database" "results" "scaler" "fernet")
+  "keys" (list "database" "scaler" "fernet")
   "settings" (dict "postgresql" $v.database.parameters "dumps" $v.database.dumps)
   "sizes" (dict "database" $v.database.storage "dumps" $v.database.dumpStorage)
   "containers" (list

@@ -183,7 +183,7 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
     workers = groups["workers"] + [f"the set {name}" for name in cluster["kubernetes_workers"]]
     if needs_hosts and workers and not (groups["broker"] or cluster["broker_url"]):
         yield f"{_name(workers)}: workers need a broker. Put one host in the group airflow_broker."
-    yield from external.problems(cluster, groups, celery=bool(workers))
+    yield from external.problems(cluster, groups)
     if groups["broker"] and not workers:
         yield (
             f"{groups['broker'][0]}: there is a broker, but the group airflow_workers is missing or empty. "

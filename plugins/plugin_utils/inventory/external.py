@@ -50,25 +50,18 @@ def broker_url(value: object) -> Json:
     return place | {"engine": engine, "database": name, "tls": scheme in {"rediss", "amqps"}}
 
 
-def problems(cluster: Json, groups: dict[str, list[str]], *, celery: bool) -> Iterator[str]:
+def problems(cluster: Json, groups: dict[str, list[str]]) -> Iterator[str]:
     for name in ("database", "broker"):
         if cluster[f"{name}_url"] and groups[name]:
             yield f"{groups[name][0]}: airflow_{name}_url replaces the group airflow_{name}. Keep one of them."
-    for name in ("database", "results", "broker"):
+    for name in ("database", "broker"):
         if cluster[f"{name}_url"] and not cluster[f"{name}_password"]:
             yield f"airflow_{name}_url needs airflow_{name}_password."
-    database, results = cluster["database_url"], cluster["results_url"]
-    if database and not cluster["fernet_key"]:
+    if cluster["database_url"] and not cluster["fernet_key"]:
         yield (
             "airflow_database_url needs airflow_fernet_key, or losing the control host would make the database's "
             "secrets unreadable. Make one with `openssl rand -base64 32 | tr +/ -_`, and keep it in Ansible Vault."
         )
-    if results and not database:
-        yield "airflow_results_url needs airflow_database_url."
-    if database and celery and not results:
-        yield "Workers need airflow_results_url: a database and a user for Celery's results."
-    if database and results and all(database[part] == results[part] for part in ("host", "user")):
-        yield "Tasks can read the login of airflow_results_url. Give it another user than airflow_database_url."
     keys = [f"log_{login}_{part}" for login in LOG_LOGINS for part in ("key_id", "secret")]
     if any(cluster[name] for name in keys) and not all(cluster[name] for name in keys):
         yield f"Set all of {', '.join(f'airflow_{name}' for name in keys)}, or none."
@@ -91,7 +84,7 @@ def services(cluster: Json) -> Json:
 def doors(given: Json, groups: list[str]) -> dict[str, str]:
     """The HOST:PORT that a host of these groups must reach, by the variable that names it."""
     control = bool({"control", "peers"} & set(groups))
-    names = ["database"] * control + ["results", "broker"] * (control or "workers" in groups)
+    names = ["database"] * control + ["broker"] * (control or "workers" in groups)
     found = {f"airflow_{name}_url": f"{in_url(it['host'])}:{it['port']}" for name in names if (it := given.get(name))}
     if names and (logs := given.get("logs")):
         found["airflow_log_bucket"] = _with_port(logs["endpoint"], 443)

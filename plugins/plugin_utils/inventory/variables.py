@@ -79,6 +79,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "kubernetes_create_namespaces": Variable(p.boolean, True, "Turn this off to use two that exist. Their owner then sets the quota and the default resources."),
         "kubernetes_account_annotations": Variable(p.annotations, {}, "For the service accounts of task pods and worker sets, such as a cloud identity."),
         "kubernetes_max_pods": Variable(p.number(1, 5000), 32, "Further pod tasks wait. The quota has one place more, for the pod that proves a release."),
+        "kubernetes_warm_pods": Variable(p.number(0, 100), 2, "How many started pods may wait for a task, for each scheduler. With 0, every pod starts when its task is queued."),
         "kubernetes_pod_resources": Variable(task_pods.resources, None, "A task pod's default `requests` and `limits`. By default 250m CPU and 512Mi, with a limit of 2Gi."),
         "kubernetes_pod": Variable(task_pods.pod, {}, "Every task pod's [placement, volumes, sidecars and more](pods.md#defaults-for-every-pod), as Kubernetes spells them."),
         "kubernetes_pod_security": Variable(p.one_of(*task_pods.LEVELS), None, "The task namespace's [Pod Security level](pods.md#pod-security): `restricted`, which is the default, `baseline` or `privileged`."),
@@ -87,7 +88,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
     },
     "Services that you already run": {
         "database_url": Variable(external.database_url, None, "Your PostgreSQL or MySQL 8, in place of the group: `postgresql://USER@HOST:5432/DATABASE` or `mysql://USER@HOST:3306/DATABASE`. TLS is verified, unless it ends in `?sslmode=disable`."),
-        "results_url": Variable(external.database_url, None, "With that and workers: a second database and user, for Celery's results."),
+        "results_url": Variable(external.database_url, None, "Celery's result database, beside that. Only an image from before 0.3.0 uses one, as after a rollback."),
         "broker_url": Variable(external.broker_url, None, "Your broker, in place of the group: `rediss://USER@HOST:6379/0` or `amqps://USER@HOST:5671/VHOST`. `redis://` and `amqp://` have no TLS."),
         "log_bucket": Variable(p.bucket, None, "An S3-compatible bucket for task logs, as `https://HOST/BUCKET/FOLDER`."),
         "log_bucket_region": Variable(p.label, "us-east-1", "Its region."),
@@ -107,7 +108,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
     },
     "Speed": {
         "preload": Variable(p.list_of(p.matching(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", "a module's name, such as pandas")), [], "Modules that a worker imports once, and not in each task."),
-        "speed_hooks_off": Variable(p.list_of(p.one_of("all", *speed_hooks.HOOKS)), [], "The [speed hooks](performance.md#the-hooks) to do without, or `all`."),
+        "speed_hooks_off": Variable(p.list_of(p.one_of("all", *speed_hooks.HOOKS, "results")), [], "The [speed hooks](performance.md#the-hooks) to do without, or `all`."),
     },
     "The image": {
         "version": Variable(p.matching(r"3\.[0-9]+\.[0-9]+", "an Airflow 3 version such as 3.4.1"), None, "The Airflow version: one of those in `images/locks`. By default a cluster keeps its own, and a new one gets the newest."),
@@ -137,7 +138,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
     "Secrets": {
         "admin_password": Variable(p.password, None, "For the user `admin`. Like each of these, it is generated when not given."),
         "database_password": Variable(p.password, None, "For the metadata database."),
-        "results_password": Variable(p.password, None, "For Celery's result database."),
+        "results_password": Variable(p.password, None, "For that result database."),
         "broker_password": Variable(p.password, None, "For the broker."),
         "fernet_key": Variable(p.fernet_key, None, "Encrypts Connections and Variables. Earlier keys are kept for reading."),
         "jwt_secret": Variable(p.key, None, "Signs the tokens of users and tasks."),

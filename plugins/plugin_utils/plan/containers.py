@@ -51,6 +51,7 @@ class Containers:
     shared: Json
     kept: Json
     has_dag_versions: bool = False
+    needs_results: bool = False
 
     def task(self) -> Container:
         return self._container({}, "log-writer")
@@ -81,7 +82,7 @@ class Containers:
                 "queues": worker["queues"],
                 **{name: value for name, value in worker.items() if name in {"mounts", "devices", "docker"}},
             }
-            secrets = "log-writer", "broker", "results", *self._reporter()
+            secrets = "log-writer", *self._celery(), *self._reporter()
             return self._container(
                 {"worker": own | more, "celery": self._celery(), **theirs, **self._keeper()}, *secrets
             )
@@ -101,9 +102,10 @@ class Containers:
         secrets = ["log-writer", "log-reader", *self._reporter()]
         if settings.CELERY in self.plan["executors"]:
             scheduler["celery"] = self._celery()
-            secrets += ["broker", "results"]
+            secrets += scheduler["celery"]
         for side in pod_sides[:1]:
             scheduler |= {"image": side["image"], "kubernetes": side["kubernetes"], "most_pods": limits["pods"]}
+            scheduler["warm_pods"] = self.plan["warm_pods"]
         for side in pod_sides[1:]:
             scheduler["earlier"] = {name: value for name, value in side.items() if name != "files"}
         folders = self.shared["control_config"].get("hybrid", {}).get("control_mounts")
@@ -163,12 +165,13 @@ class Containers:
         }
 
     def _celery(self) -> Json:
+        """Each service's password has its name."""
         broker = self.plan["external"].get("broker") or {
             "host": self.plan["addresses"]["broker"],
             "port": self.plan["ports"]["broker"],
             **brokers.ENGINES[self.plan["broker_engine"]].login,
         }
-        return {"broker": broker, "results": self._database("celery")}
+        return {"broker": broker} | ({"results": self._database("celery")} if self.needs_results else {})
 
     def with_database(self, content: Json, *secrets: str) -> Container:
         shared = self.shared

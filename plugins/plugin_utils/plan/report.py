@@ -68,7 +68,7 @@ def describe(plan: Plan, cluster: Json, guessed: bool) -> str:
         ("PgBouncer clients", budget["clients"]),
         (
             "PostgreSQL connections",
-            f"{budget['metadata_pool']} metadata + {budget['results_pool']} results + {budget['migration_pool']} "
+            f"{budget['metadata_pool']} metadata + {budget['migration_pool']} "
             f"migration + {budget['reserved']} reserved, of {budget['max_connections']}",
         ),
     ]

@@ -124,10 +124,11 @@ class Roles:
 
     def _database(self, host: str) -> Json:
         passwords = self.kept["passwords"]
+        results = {"celery": passwords["results"]} if self.plan["serves_results"] else {}
         return {
             "port": self.plan["ports"]["database"],
             "tls": self._tls("database"),
-            "passwords": {"airflow": passwords["database"], "celery": passwords["results"]},
+            "passwords": {"airflow": passwords["database"]} | results,
             "connections": self.plan["connections"],
             "shared_buffers": self.plan["hosts"][host]["shared_buffers"],
             "pgbouncer_conf": self.conf["pgbouncer.ini"],

@@ -13,12 +13,13 @@ NEIGHBOURS = {"control": 3072, "peers": 2560, "database": 1024, "broker": 256}
 MAX_CONNECTIONS = 200
 RESERVED_CONNECTIONS = 15
 MIGRATION_POOL = 5
+# Far more than the control components open.
+CLIENTS = 5000
 
 
 class Connections(TypedDict):
     clients: int
     metadata_pool: int
-    results_pool: int
     migration_pool: int
     reserved: int
     max_connections: int
@@ -37,10 +38,8 @@ def concurrency(cores: int, memory: int) -> int:
 def connections(size: limits.Limits, peers: int = 0) -> Connections:
     """Each further scheduler keeps one session, to listen in."""
     return Connections(
-        # One for each slot of up to three generations, and room for the control components.
-        clients=1000 + 3 * size["slots"],
+        clients=CLIENTS,
         metadata_pool=min(20 + (size["slots"] + size["pods"]) // 8, 130 - peers),
-        results_pool=min(5 + size["slots"] // 16, 50),
         migration_pool=MIGRATION_POOL + peers,
         reserved=RESERVED_CONNECTIONS,
         max_connections=MAX_CONNECTIONS,

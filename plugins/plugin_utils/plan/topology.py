@@ -9,7 +9,7 @@ from ..contract import Json, limits, settings
 from ..inventory import external, mounts, objects, task_pods
 from ..inventory.asked import Inventory
 from ..refusal import refuse
-from ..release.record import Record, Worker, load
+from ..release.record import Record, Worker, load, needs_results
 from . import brokers, sizing
 
 PORTS = {"internal": 8443, "registry": 5000, "database": 6432, "api": 8080}
@@ -50,10 +50,13 @@ class Plan(TypedDict):
     workers: dict[str, Worker]
     sets: dict[str, Worker]
     kubernetes: Json | None
+    warm_pods: int
     task_annotations: dict[str, str]
     operator_namespace: str | None
     limits: limits.Limits
     connections: sizing.Connections
+    serves_results: bool
+    """Whether the database host keeps Celery's result database, for an earlier release."""
     local_slots: int
     hosts: dict[str, Json]
     """The hosts that this run converges."""
@@ -108,10 +111,12 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
         workers=workers,
         sets=sets,
         kubernetes=namespaces(cluster) if cluster["kubeconfig"] else None,
+        warm_pods=cluster["kubernetes_warm_pods"],
         task_annotations=cluster["kubernetes_account_annotations"],
         operator_namespace=cluster["kubernetes_operator_namespace"],
         limits=size,
         connections=sizing.connections(size, len(peers)),
+        serves_results=needs_results(record),
         local_slots=local_slots,
         hosts={host: _host(host, inventory, known, registry, workers.get(host)) for host, known in reached.items()},
         missed=[

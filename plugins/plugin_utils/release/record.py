@@ -79,6 +79,8 @@ class Record(TypedDict):
     executors: list[str]
     scheduler: str | None
     workers: dict[str, Worker]
+    hostnames: dict[str, str]
+    """What each worker's tasks give as their host."""
     sets: dict[str, Worker]
     local_slots: int
     objects: bool
@@ -93,9 +95,19 @@ def load(stored: Json | None) -> Record:
         format=FORMAT, name=None, url=None, database=None, wiring=None, current=None, previous=None, history=[],
         rolled_back=[], commits={}, prepared={}, proved=None, executors=[], scheduler=None, workers={}, sets={},
         local_slots=0, restoring=False, encrypted_with=None, broker_engine="redis", peers=[], objects=False,
-        pod_sides=[], reached_by=None,
+        pod_sides=[], reached_by=None, hostnames={},
     )  # fmt: skip
     return cast("Record", {**empty, **(stored or {})})
+
+
+def is_recent(release: Release) -> bool:
+    """Whether its image has DAG versions and workers that report. One from before needs Celery's result database."""
+    return "runtime" in release["report"]
+
+
+def needs_results(record: Record) -> bool:
+    """For as long as an undo or a rollback can lead to such an image."""
+    return any(not is_recent(release) for release in (record["current"], record["previous"]) if release)
 
 
 def check_format(name: str, stored: Json | None, known: int) -> None:

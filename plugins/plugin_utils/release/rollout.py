@@ -11,7 +11,7 @@ from ..inventory.task_pods import HELM_RELEASE
 from ..plan.containers import Container, Containers
 from ..plan.topology import Plan, reached_by
 from . import gate
-from .record import PodSide, Record, Release, Worker, image_of
+from .record import PodSide, Record, Release, Worker, image_of, is_recent
 
 KEPT_RELEASES = 5
 
@@ -32,6 +32,8 @@ class Rollout(TypedDict):
     dag_version: str | None
     is_recent: bool
     """Whether the image is of a release that knows DAG versions."""
+    gone: list[str]
+    """The host names of workers that have been removed, and cannot be asked to finish their tasks."""
     roster_before: Json
     roster_after: Json
     unproved: bool
@@ -79,7 +81,9 @@ def set_name(name: str) -> str:
 
 def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], purpose: Purpose) -> Rollout:
     record, current = cluster.record, cluster.record["current"]
-    containers = Containers(plan, release["image"], release["shared"], cluster.kept, "dags" in release)
+    containers = Containers(
+        plan, release["image"], release["shared"], cluster.kept, "dags" in release, not is_recent(release)
+    )
     pod_sides = _pod_sides(containers, release, record) if plan["kubernetes"] else []
     control = containers.control(pod_sides)
 
@@ -123,6 +127,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
     before["objects"] = record["objects"] or record["restoring"] or (syncs and plan["has_objects"])
     before["peers"] = sorted({*record["peers"], *plan["peers"]})
     before["proved"] = proof if record["proved"] == proof else None
+    hostnames = record["hostnames"] | {name: host["hostname"] for name, host in plan["hosts"].items()}
     done: Record = before | {
         "prepared": prepared,
         "objects": plan["has_objects"] if syncs else before["objects"],
@@ -140,6 +145,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         "executors": plan["executors"],
         "scheduler": fingerprint(control["scheduler"]),
         "workers": plan["workers"],
+        "hostnames": {name: it for name, it in hostnames.items() if name in plan["workers"]},
         "sets": plan["sets"],
         "local_slots": plan["local_slots"],
     }
@@ -181,7 +187,8 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         parse_first=current is None or migrates,
         dags=sorted(release["report"]["dags"]),
         dag_version=release.get("dags"),
-        is_recent="runtime" in release["report"],
+        is_recent=is_recent(release),
+        gone=_gone(plan, record) if is_recent(release) else [],
         roster_before={"format": 1, "workers": _with_standby(cluster.published, generations)}
         | ({"pods": "earlier"} if keeps_pods else {}),
         roster_after={"format": 1, "workers": after},
@@ -198,6 +205,13 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         record_after=done,
         keep_images=[kept["image"] for kept in (release, previous) if kept],
     )
+
+
+def _gone(plan: Plan, record: Record) -> list[str]:
+    staying = {name for name, worker in plan["workers"].items() if worker["state"] != "absent"} | plan["hosts"].keys()
+    names = {name: record["hostnames"].get(name, name) for name in record["workers"]}
+    taken = {names[name] for name in names.keys() & staying} | {host["hostname"] for host in plan["hosts"].values()}
+    return sorted({hostname for name, hostname in names.items() if name not in staying} - taken)
 
 
 def _pod_sides(containers: Containers, release: Release, record: Record) -> list[PodSide]:
@@ -283,6 +297,9 @@ def _placement(worker: Worker) -> Json:
 
 
 def missing_images(plan: Plan, release: Release) -> Iterator[str]:
+    has_results = "results" in plan["external"] if "database" in plan["external"] else plan["serves_results"]
+    if settings.CELERY in plan["executors"] and not (is_recent(release) or has_results):
+        yield f"{release['image']} needs Celery's result database, which is gone. Bake it again with this version."
     known = release["report"].get("extra_images", {})
     for name, worker in (plan["workers"] | {set_name(name): it for name, it in plan["sets"].items()}).items():
         if worker["state"] != "absent" and "image" in worker and worker["image"] not in known:

@@ -28,6 +28,7 @@ def order(site: Json, rollout: Rollout, cluster: Json, hosts: Json, *, unsaved: 
         ("repositories", checks and cluster["git_dags"] and rollout["unproved"] and sync != "late"),
         ("wait", at_risk and at_risk["local"]),
         ("control", True),
+        ("give_up", rollout["gone"]),
         ("prove", purpose != "undo" and not cluster["skip_checks"]),
         ("switch", rollout["roster_after"] != rollout["roster_before"]),
         ("settle", hosts["settling"] or hosts["freed"]),

@@ -50,7 +50,7 @@
         lc_ctype: C.UTF-8
       loop: "{{ database_roles }}"
 
-    - name: Keep each role out of the other's database
+    - name: Keep other roles out of them
       community.postgresql.postgresql_privs:
         login_db: postgres
         type: database

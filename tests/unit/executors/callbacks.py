@@ -8,6 +8,7 @@ from airflow import __version__
 from airflow.executors.workloads import ExecuteCallback
 from airflow.models.callback import ExecutorCallback
 from airflow.utils.session import create_session
+from airflow_hybrid.celery import ends
 
 from tests.support.mock_kubernetes import RUNNING, ended, report
 
@@ -31,6 +32,15 @@ def test_a_callback_that_cannot_be_sent_to_a_worker_fails_and_says_why(scheduler
     state, said = outcome(scheduler)
     assert (state, "Unable to serialize" in said) == ("failed", True)
     assert scheduler.workers.slots_occupied == 1
+
+
+@pytest.mark.parametrize(("error", "state"), [("", "success"), ("It raised.", "failed")])
+def test_a_callback_on_a_worker_ends_by_its_report(scheduler, error, state):
+    miss(scheduler, "on_worker")
+    (sent,) = scheduler.take_messages()
+    ends.take(ends.End(id="0" * 32, hostname="worker1", callback=sent["callback"]["id"], error=error, lost=False))
+    scheduler.loop()
+    assert (outcome(scheduler), scheduler.workers.slots_occupied) == ((state, error), 1)
 
 
 if OLD:

@@ -14,7 +14,7 @@ from ..contract import certificates, settings
 from ..contract.settings import Json
 
 PASSWORDS = (
-    *("admin", "database", "results", "scaler", "broker", "jwt", "session"),
+    *("admin", "database", "scaler", "broker", "jwt", "session"),
     *("log-writer", "log-reader", "metrics", "reporter"),
 )
 

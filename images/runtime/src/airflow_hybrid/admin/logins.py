@@ -20,7 +20,7 @@ def run(*, services: list[str], data: str) -> Json:
     if "database" in present:
         checks["database"] = partial(_metadata, data)
     if "celery" in present:
-        checks |= {"results": _results, "broker": _broker}
+        checks["broker"] = _broker
     for name in checks.keys() & services:
         variable = "airflow_log_bucket" if name == "logs" else f"airflow_{name}_url"
         try:
@@ -30,8 +30,8 @@ def run(*, services: list[str], data: str) -> Json:
     return {"problems": sorted(problems)}
 
 
-def _rights(service: Json, secret: str) -> Iterator[str]:
-    with database.connect(service, settings.read_secret(secret)) as connection:
+def _rights(service: Json) -> Iterator[str]:
+    with database.metadata() as connection:
         if settings.is_mysql(service):
             yield from _mysql(connection)
         elif not connection.execute("SELECT has_schema_privilege(current_schema(), 'CREATE')").fetchone()[0]:
@@ -51,7 +51,7 @@ def _mysql(connection: Any) -> Iterator[str]:
 
 
 def _metadata(data: str) -> Iterator[str]:
-    yield from _rights(settings.load()["database"], "database")
+    yield from _rights(settings.load()["database"])
     with database.metadata() as connection:
         has_tables = database.has_table(connection, "dag_run")
         if data == "ours" and not has_tables:
@@ -63,10 +63,6 @@ def _metadata(data: str) -> Iterator[str]:
             )
         if data != "any" and not database.has_its_key(connection):
             yield "holds secrets that airflow_fernet_key does not decrypt."
-
-
-def _results() -> Iterator[str]:
-    return _rights(settings.load()["celery"]["results"], "results")
 
 
 def _broker() -> None:

@@ -103,8 +103,8 @@ def _judge(target: Target, run_id: str, *, late: bool) -> tuple[bool, str] | Non
             if "Proved on" in log:
                 return True, f"ran a task on {task.hostname}"
             return (False, f"a task ran, but its log did not reach the log store. {log}") if late else None
-        if state == "failed" and not late and not _log(task) and target.pod:
-            return None  # The scheduler's note on why is still on its way.
+        if state == "failed" and not late and not _log(task):
+            return None  # The note on why is still on its way.
         if state != "failed" and not late and not (full and state != "running"):
             return None
         if state != "failed":
@@ -132,15 +132,9 @@ def _log(task: Any) -> str:
 
 
 def _hint(target: Target, task: Any) -> str:
-    """A task that dies before it has a log leaves its cause with Kubernetes or Celery."""
+    """A task that dies before it has a log leaves its cause with Kubernetes or its worker."""
     if target.pod:
         from . import pods
 
         return pods.explain(PROOF, task.run_id)
-    said = ""
-    if target.queue and task.external_executor_id:
-        from airflow.providers.celery.executors.celery_executor_utils import app
-
-        if trace := app.backend.get_task_meta(task.external_executor_id).get("traceback"):
-            said = f"The worker gave: {trace.strip().splitlines()[-1]}. "
-    return f"{said}See the worker's own log: on a host, `journalctl -u 'airflow*'`."
+    return "See the worker's own log: on a host, `journalctl -u 'airflow*'`."

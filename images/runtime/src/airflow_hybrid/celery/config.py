@@ -1,13 +1,10 @@
 """Celery's configuration for the scheduler and the workers. This is `celery_config_options`."""
 
-import io
-import pickle
 import socket
-from typing import Any, NoReturn
+from typing import Any
 
 from airflow.providers.celery.executors.default_celery import DEFAULT_CELERY_CONFIG
 from celery import signals
-from celery.backends.database.models import Task
 
 from ..contract import settings
 from . import worker
@@ -29,6 +26,7 @@ else:
 CONFIG["broker_transport_options"] = _transport | CONFIG["broker_transport_options"]
 # reconnect.py does this, and also gives the room back when a task ends.
 CONFIG["worker_enable_prefetch_count_reduction"] = False
+CONFIG["task_ignore_result"] = CONFIG["result_backend"] == "disabled"
 # By default a worker gives up after 100 tries.
 CONFIG.setdefault("broker_connection_max_retries", None)
 
@@ -42,24 +40,3 @@ def _declare_patiently(declare: list[Any] | None = None, **_: object) -> None:
 @signals.celeryd_init.connect
 def _follow_roster(instance: Any, **_: object) -> None:
     worker.install(instance.app)
-
-
-class _DataOnly(pickle.Unpickler):
-    def find_class(self, module_name: str, global_name: str, /) -> NoReturn:
-        raise pickle.UnpicklingError(f"{module_name}.{global_name} is not plain data")
-
-
-class ResultPickler:
-    """Celery pickles results, and tasks can write to that table. Loading one must not run code in the scheduler."""
-
-    dumps = staticmethod(pickle.dumps)
-
-    @staticmethod
-    def loads(data: bytes) -> object:
-        try:
-            return _DataOnly(io.BytesIO(data)).load()
-        except (pickle.UnpicklingError, EOFError):
-            return None
-
-
-Task.__table__.c.result.type.pickler = ResultPickler

@@ -1,27 +1,28 @@
-"""Airflow's CeleryExecutor, made to wait for its broker and to find tasks that the broker has lost."""
+"""Airflow's CeleryExecutor, made to wait for its broker and to follow tasks in the metadata database."""
 
 import time
 from collections.abc import Sequence
 from typing import Any
 
+from airflow.executors.workloads import ExecuteTask
 from airflow.providers.celery.executors import celery_executor
 from airflow.providers.celery.executors.celery_executor_utils import ExceptionWithTraceback, send_workload_to_executor
 from airflow.providers.common.compat.sdk import AirflowTaskTimeout
+from airflow.utils.state import TaskInstanceState
 from kombu.exceptions import OperationalError
 
-from ..executors import containment, tasks
+from ..contract.reporting import ENDED
+from ..executors import callbacks, containment, tasks
 from ..executors.containment import contained
 from .queues import patient
 
 RETRY_AFTER = 3
 REVIEW_EVERY = 20
-CLEAN_EVERY = 3600
 
 
 class CeleryExecutor(celery_executor.CeleryExecutor):
     _send_after = 0.0
     _review_after = 0.0
-    _clean_after = 0.0
     _missing: frozenset[Any] = frozenset()
 
     def _send_workloads_to_celery(self, workloads: Sequence[Any]) -> list[Any]:
@@ -46,29 +47,49 @@ class CeleryExecutor(celery_executor.CeleryExecutor):
                     tasks.unqueue(self, key)
         return results
 
-    def sync(self) -> None:
-        now = time.monotonic()
-        try:
-            super().sync()
-            if now > self._clean_after:
-                self._clean_after = now + CLEAN_EVERY
-                self.celery_app.backend.cleanup()
-        except Exception as error:  # noqa: BLE001  It is away, or a task left a result that Celery cannot decode.
-            self.log.warning("The result database cannot be read: %s", error)
-        if now > self._review_after:
-            self._review_after = now + REVIEW_EVERY
-            with contained("Looking for lost tasks"):
-                self._review()
+    def _process_workloads(self, workloads: Sequence[Any]) -> None:
+        super()._process_workloads(workloads)
+        # The scheduler would load each task again, only to store the id that it has given it.
+        for key in (tasks.key_of(it.ti) for it in workloads if isinstance(it, ExecuteTask)):
+            if self.event_buffer.get(key, [None])[0] == "queued":
+                del self.event_buffer[key]
 
-    def _review(self) -> None:
-        tracked = {key for key in self.workloads if isinstance(key, tasks.Key)}
-        states = tasks.states(tracked)
-        # A worker that could not store its result would hold a slot here for ever.
-        for key in (key for key in tracked if states.get(key) not in tasks.ACTIVE):
-            del self.workloads[key]
-            self.running.discard(key)
+    def try_adopt_task_instances(self, tis: Sequence[Any]) -> Sequence[Any]:
+        for task in (task for task in tis if task.external_executor_id):
+            self.workloads[key := tasks.key_of(task)] = self.celery_app.AsyncResult(task.external_executor_id)
+            self.running.add(key)
+        return [task for task in tis if not task.external_executor_id]
+
+    def sync(self) -> None:
+        with contained("Following the workers' tasks"):
+            queued = self._follow()
+            if time.monotonic() > self._review_after:
+                self._review_after = time.monotonic() + REVIEW_EVERY
+                self._send_lost(queued)
+
+    def _follow(self) -> list[Any]:
+        """Frees the slots of what is over, and returns the tasks that have not started."""
+        of_tasks = {key for key in self.workloads if isinstance(key, tasks.Key)}
+        rows = tasks.deliveries(of_tasks)
+        rows |= {key: (state, "") for key, state in callbacks.states(self.workloads.keys() - of_tasks).items()}
+        queued = []
+        for key in list(self.workloads):
+            state, delivery = rows.get(key, (None, ""))
+            if state not in tasks.ACTIVE:
+                del self.workloads[key]
+                self.running.discard(key)
+            elif (delivery or "").startswith(ENDED):
+                # It stays followed, since a scheduler drops an event whose row is locked.
+                self.running.discard(key)
+                outcome = TaskInstanceState.SUCCESS if state == "restarting" else TaskInstanceState.FAILED
+                self.event_buffer[key] = outcome, delivery.removeprefix(ENDED)
+            elif state == "queued" and key in of_tasks:
+                queued.append(key)
+        return queued
+
+    def _send_lost(self, queued: list[Any]) -> None:
         # Twice in a row, because a task that is just starting is in no queue either.
-        missing = self._in_no_queue([key for key in tracked if states.get(key) == "queued"])
+        missing = self._in_no_queue(queued)
         tasks.send_again(self, missing & self._missing)
         self._missing = missing - self._missing
 

@@ -6,17 +6,19 @@ import logging
 import os
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
 from celery import bootsteps, signals
 from celery.worker import state
 
 from ..contract import roster, settings
+from ..contract.reporting import LONGEST_ERROR
 from ..contract.roster import Mode
 from ..logs import spool
 from ..process import health
 from ..process.gateway_client import UNAVAILABLE, Control
-from . import reconnect
+from . import journal, reconnect, reporter
 from .queues import patient
 
 INTERVAL = 2
@@ -135,8 +137,25 @@ def _stop_when_idle(exitcode: int, **_: object) -> None:
 
 
 def _send_last_logs() -> None:
+    with suppress(*UNAVAILABLE, ValueError):
+        reporter.Reporter().round()
     if "KUBERNETES_SERVICE_HOST" in os.environ:
         spool.drain()
+
+
+def _begin_entry(task_id: str, args: list[str], **_: object) -> None:
+    from airflow.sdk.api.client import get_hostname
+
+    workload = json.loads(args[0])
+    callback = workload.get("callback", {}).get("id")
+    journal.begin(id=task_id, hostname=get_hostname(), log=workload.get("log_path"), callback=callback)
+
+
+def _end_entry(state: str, retval: object, **_: object) -> None:
+    # Airflow has Celery ignore a second delivery.
+    error = f"The worker could not run it: {retval!r}" if state == "FAILURE" else ""
+    journal.add(error=error[:LONGEST_ERROR].replace("\0", "").encode(errors="replace").decode())
+    journal.end(needs_report=state != "IGNORED")
 
 
 def install(app: Any) -> None:
@@ -144,5 +163,7 @@ def install(app: Any) -> None:
     app.steps["worker"].add(WithoutBroker)
     app.steps["consumer"].add(WithBroker)
     app.steps["consumer"].add(reconnect.Remember)
+    signals.task_prerun.connect(_begin_entry)
+    signals.task_postrun.connect(_end_entry)
     signals.worker_shutting_down.connect(_stop_when_idle)
     atexit.register(_send_last_logs)

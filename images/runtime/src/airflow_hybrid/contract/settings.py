@@ -18,6 +18,8 @@ Options = dict[str, Json]
 Secret = Callable[[str], str]
 
 FORMAT = 1
+WITHOUT_RESULTS = 2
+"""The same, from a chart, for an image that needs no result database. An earlier one refuses it."""
 FOLDER = Path("/etc/airflow-hybrid")
 CA_FILE = FOLDER / "ca.crt"
 PUBLIC_CAS = "/etc/ssl/certs/ca-certificates.crt"
@@ -67,7 +69,7 @@ MANAGED = {
     ("api_auth", "jwt_secret"): "Set airflow_jwt_secret",
     ("database", "sql_alchemy_conn"): _DATABASE,
     ("database", "sql_alchemy_conn_async"): _DATABASE,
-    ("celery", "result_backend"): _DATABASE,
+    ("celery", "result_backend"): "Workers report to the API server, and Celery keeps no results",
     ("celery", "broker_url"): "It follows the group airflow_broker",
     ("celery", "celery_config_options"): "Set extra_celery_config in the same section",
     ("celery", "worker_concurrency"): "Set airflow_worker_concurrency",
@@ -84,7 +86,7 @@ MANAGED = {
 @cache
 def load() -> Json:
     settings: Json = json.loads((FOLDER / "settings.json").read_bytes(), object_hook=_from_secret)
-    if settings["format"] != FORMAT:
+    if settings["format"] not in {FORMAT, WITHOUT_RESULTS}:
         raise SystemExit(f"settings.json has format {settings['format']}, and this image reads format {FORMAT}.")
     return settings
 
@@ -159,7 +161,6 @@ def _defaults() -> Options:
         "logging": {"colored_console_log": False, "dag_processor_child_process_log_directory": PARSE_LOGS},
         # The tasks of a scheduler that was killed wait this long for the next one to take them over.
         "scheduler": {"orphaned_tasks_check_interval": 15},
-        # Recording a start would make each task depend on the result database, and nothing reads it.
         "celery": {"sync_parallelism": 1, "task_track_started": False},
         # Why a pod failed is in its task's log.
         "kubernetes_executor": {"worker_pods_creation_batch_size": 16, "delete_worker_pods_on_failure": True},
@@ -286,7 +287,7 @@ def _celery(celery: Json, secret: Secret) -> Options:
         "celery": {
             "celery_config_options": "airflow_hybrid.celery.config.CONFIG",
             "broker_url": f"{scheme}{'s' if ca else ''}://{_authority(broker, secret('broker'))}/{place}",
-            "result_backend": f"db+{_database_url(celery['results'], secret('results'))}",
+            "result_backend": "disabled",
             "ssl_active": bool(ca),
             "ssl_mutual_tls": False,
             "ssl_cacert": ca,

@@ -33,22 +33,27 @@ def _among(keys: Collection[Any]) -> Any:
     return TaskInstance.id.in_([it.id for it in keys]) if BY_ID else TaskInstance.filter_for_tis(list(keys))
 
 
-def _read(column: Any, keys: Collection[Any]) -> dict[Any, str]:
+def _read(keys: Collection[Any], *wanted: Any) -> dict[Any, Any]:
     """A try that a later one has replaced is left out."""
     if not keys:
         return {}
     columns = [getattr(TaskInstance, name) for name in (["id"] if BY_ID else Key._fields)]
     with create_session() as session:
-        rows = session.execute(select(*columns, column).where(_among(keys)))
-        return {found: value for *fields, value in rows if (found := Key(*fields)) in keys}
+        rows = session.execute(select(*columns, *wanted).where(_among(keys)))
+        return {found: row[len(columns) :] for row in rows if (found := Key(*row[: len(columns)])) in keys}
 
 
 def states(keys: Collection[Any]) -> dict[Any, str]:
-    return _read(TaskInstance.state, keys)
+    return {key: state for key, (state,) in _read(keys, TaskInstance.state).items()}
 
 
 def queues(keys: Collection[Any]) -> dict[Any, str]:
-    return _read(TaskInstance.queue, keys)
+    return {key: queue for key, (queue,) in _read(keys, TaskInstance.queue).items()}
+
+
+def deliveries(keys: Collection[Any]) -> dict[Any, Any]:
+    """The state and the Celery id of each."""
+    return _read(keys, TaskInstance.state, TaskInstance.external_executor_id)
 
 
 def unqueue(executor: Any, key: Any) -> None:

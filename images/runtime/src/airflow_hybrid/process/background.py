@@ -12,6 +12,7 @@ from datetime import UTC, datetime, timedelta
 
 import psutil
 
+from ..celery import reporter as ends
 from ..contract import settings
 from ..logs import spool
 from ..metrics import reporter
@@ -57,6 +58,8 @@ def main() -> None:
         clear_away()
     if sys.argv[1] == "scheduler":
         threading.Thread(target=end_frozen_scheduler, daemon=True).start()
+    if sys.argv[1] == "worker":
+        threading.Thread(target=ends.keep_reporting, daemon=True).start()
     spool.keep_sending()
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ..contract import release, versions
-from ..contract.settings import Json, read_secret
+from ..contract.settings import Json
 from .gateway_client import UNAVAILABLE, Control
 
 STATUS = Path("/run/airflow/status.json")
@@ -41,7 +41,6 @@ def _missing(settings: Json) -> str:
         if "worker" in settings:
             broker = settings["celery"]["broker"]
             socket.create_connection((broker["host"], broker["port"]), timeout=10).close()
-            database.connect(settings["celery"]["results"], read_secret("results")).close()
             return _another_airflow(settings)
         with database.metadata() as connection:
             return database.unprepared(connection) if settings.get("awaits_setup") else ""

@@ -6,6 +6,7 @@ from typing import Any
 from airflow.sdk.plugins_manager import AirflowPlugin
 
 from ..contract import settings, speed_hooks
+from ..contract.reporting import ENDS_PATH, WARM_PATH
 from ..speed.wake import Announce
 from . import strict_secrets
 
@@ -17,15 +18,20 @@ def _metrics(app: Any) -> Any:
     return Endpoint(app)
 
 
-def _dag_files(app: Any) -> Any:
-    from ..dags.versions.endpoint import Endpoint
+def _worker_door(app: Any) -> Any:
+    from ..celery import ends
+    from ..dags.versions import download, endpoint
+    from ..pods import handover
+    from .worker_door import WorkerDoor
 
-    return Endpoint(app)
+    return WorkerDoor(
+        app, {download.PATH: endpoint.Endpoint(), ENDS_PATH: ends.endpoint, WARM_PATH: handover.Endpoint()}
+    )
 
 
 def _middleware() -> Iterator[Any]:
     if (settings.FOLDER / "log-writer").exists():
-        yield {"name": "DAG files", "middleware": _dag_files}
+        yield {"name": "Workers and pods", "middleware": _worker_door}
     if speed_hooks.is_on(settings.load()["config"], "wake"):
         yield {"name": "Wake the scheduler", "middleware": Announce}
     if settings.ours("metrics"):

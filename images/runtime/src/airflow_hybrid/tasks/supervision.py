@@ -7,6 +7,7 @@ import signal
 from contextlib import suppress
 from typing import Any
 
+from ..celery import journal
 from . import task_family
 
 GRACE = 5
@@ -53,13 +54,14 @@ def _let_forks_be_terminated() -> None:
 
 
 def _supervise_families() -> None:
-    from airflow.sdk.execution_time.supervisor import ActivitySubprocess
+    from airflow.sdk.execution_time.supervisor import SERVER_TERMINATED, ActivitySubprocess
 
     hand_over, report = ActivitySubprocess._on_child_started, ActivitySubprocess.update_task_state_if_needed
 
     def mark_first(self: Any, **task: Any) -> None:
         """The process runs nothing until it is handed its task."""
         task_family.found(self.pid)
+        journal.add(pid=self.pid)
         hand_over(self, **task)
 
     def conclude(self: Any) -> None:
@@ -73,6 +75,9 @@ def _supervise_families() -> None:
         # A process that died ran no callback. Left unreported, its task is failed by the scheduler, which does.
         if not self._exit_code or self._terminal_state or self._pending_terminal_state_msg:
             report(self)
+        has_outcome = self._terminal_state not in (None, SERVER_TERMINATED) and not self._pending_terminal_state_msg
+        if has_outcome and not self._exit_code:
+            journal.end(needs_report=False)
 
     ActivitySubprocess._on_child_started, ActivitySubprocess.update_task_state_if_needed = mark_first, conclude
 

@@ -1,7 +1,5 @@
-"""ASGI middleware for the API server, which hands workers and pods the files of a version."""
+"""The API server hands workers and pods the files of a version."""
 
-import base64
-import hmac
 import json
 import re
 import threading
@@ -9,44 +7,26 @@ from collections.abc import Iterator
 from functools import partial
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from ...contract import settings
 from ...db import database
 from . import copies
-from .download import PATH, PIECE_BYTES
+from .download import PIECE_BYTES
 from .store import Store
-
-RETIRED_LOGINS = settings.FOLDER / "retired-logins"
 
 
 class Endpoint:
-    def __init__(self, app: Any) -> None:
-        self._app, self._path = app, urlsplit(settings.load()["url"]).path + PATH
+    def __init__(self) -> None:
         self._store, self._lock = Store(), threading.Lock()
-        ours = base64.b64encode(f"log-writer:{settings.read_secret('log-writer')}".encode())
-        # Workers and pods from before a rotation still have the login that they were given.
-        retired = RETIRED_LOGINS.read_bytes().split() if RETIRED_LOGINS.exists() else []
-        self._logins = [b"Basic " + login for login in (ours, *retired)]
 
-    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        answer = self._app
-        if scope["type"] == "http" and scope["path"].startswith(self._path):
-            given, name = dict(scope["headers"]).get(b"authorization", b""), scope["path"].removeprefix(self._path)
-            if not any(hmac.compare_digest(given, login) for login in self._logins):
-                answer = Response(None, HTTPStatus.UNAUTHORIZED)
-            elif not re.fullmatch("live|[0-9a-f]{16}", name):
-                answer = Response(None, HTTPStatus.NOT_FOUND)
-            else:
-                answer = await run_in_threadpool(self._answer, name, await Request(scope, receive).body())
-        await answer(scope, receive, send)
+    async def __call__(self, name: str, body: bytes) -> Response:
+        if not re.fullmatch("live|[0-9a-f]{16}", name):
+            return Response(None, HTTPStatus.NOT_FOUND)
+        return await run_in_threadpool(self._answer, name, body)
 
-    def _answer(self, name: str, body: bytes) -> Any:
+    def _answer(self, name: str, body: bytes) -> Response:
         """The live version's id, a version's manifest, or the files that the body lists, one after the other."""
         try:
             with self._lock:
