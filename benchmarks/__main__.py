@@ -7,11 +7,12 @@ from pathlib import Path
 from lab import engine
 from lab.machine import LOCAL
 
-from . import dag_releases, deploy, dev, fleet, growth, speed
+from . import chart, dag_releases, deploy, dev, fleet, growth, speed
 from .figures import Figures
 
 PARTS = {
     "speed": speed.measure,
+    "chart": chart.measure,
     "dags": dag_releases.measure,
     "dev": dev.measure,
     "growth": growth.measure,

@@ -2,17 +2,20 @@
 
 import shutil
 import time
+from collections.abc import Callable
 from pathlib import Path
 
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import settings
 from lab.machine import CHECKOUT, LabError, step
 from tests.support import data, hosts
+from tests.support.airflow import Airflow
 from tests.support.team import Team
 
 HERE = CHECKOUT / "benchmarks"
 DAG_FILE = """from airflow.sdk import DAG, chain
-from empty_tasks import mapped, tasks
+from empty_tasks import mapped, own_pod, passing_xcoms, tasks
 
-with DAG("{name}", schedule=None, is_paused_upon_creation=False):
+with DAG("{name}", schedule=None, is_paused_upon_creation=False, max_active_runs=30):
     {body}
 """
 # Each DAG's body, and how many tasks it runs.
@@ -20,6 +23,10 @@ DAGS = {
     "warm_up": ("tasks(32)", 32),
     "chain": ("chain(*tasks(20))", 20),
     "wide": ("tasks(400)", 400),
+    "xcoms": ("passing_xcoms(200)", 202),
+    "four": ("first, *middle, last = tasks(4); first >> middle >> last", 4),
+    "pod_chain": ('chain(*tasks(5, "kubernetes"))', 5),
+    "own_pod": ("own_pod()", 1),
     "one_pod": ('tasks(1, "kubernetes")', 1),
     "many_pods": ('tasks(20, "kubernetes")', 20),
     "mapped_400": ("mapped(400)", 400),
@@ -42,29 +49,43 @@ class Cluster:
         (self.team.dags / f"{name}.py").write_text(DAG_FILE.format(name=name, body=body))
 
     def deploy(self, *, baseline: bool = False) -> None:
+        """The baseline needs a cluster that is deployed already."""
         self.team.set(
             airflow_plugins_dir=str(HERE / "stock") if baseline else "../plugins",
             airflow_speed_hooks_off="all" if baseline else None,
+            airflow_env=None,
         )
+        if baseline:
+            password = hosts.kept("secrets")["passwords"]["database"]
+            self.team.set(airflow_env={"STOCK_RESULT_BACKEND": result_backend(hosts.DATABASE_ADDRESS, password)})
         with step(f"Deploying {'the baseline' if baseline else 'our defaults'}"):
             self.team.converge()
 
-    def run(self, dag: str) -> tuple[float, float]:
-        """Seconds from the run's trigger to its end, and from its first task's queueing to its last one's end."""
-        this = f"dag_id = '{dag}' AND run_id = '{data.log_in(self.team.folder.parent).trigger(dag).id}'"
-        # The database waits, so that no polling takes CPU time from the work.
-        data.sql(
-            f"SET statement_timeout = '30min'; DO $$ BEGIN WHILE (SELECT end_date IS NULL FROM dag_run WHERE {this}) "
-            "LOOP PERFORM pg_sleep(0.25); END LOOP; END $$"
-        )
-        ran, of_run, of_tasks = data.sql(
-            f"SELECT count(*), (SELECT extract(epoch FROM end_date - queued_at) FROM dag_run WHERE {this}), "
-            f"extract(epoch FROM max(end_date) - min(queued_dttm)) FROM task_instance WHERE {this} "
-            "AND state = 'success' AND try_number = 1 AND operator = 'PythonOperator' AND hostname <> ''"
-        ).split("|")
-        if int(ran) != DAGS[dag][1]:
-            raise LabError(f"Only {ran} of the {DAGS[dag][1]} tasks of {dag} ran and succeeded.")
-        return float(of_run), float(of_tasks)
+    def run(self, dag: str, times: int = 1) -> tuple[float, float]:
+        return timed(data.log_in(self.team.folder.parent), data.sql, dag, times)
+
+
+def timed(airflow: Airflow, sql: Callable[[str], str], dag: str, times: int = 1) -> tuple[float, float]:
+    """Seconds from the first run's trigger to the last one's end, and from the first task's queueing to the last's."""
+    these = f"dag_id = '{dag}' AND run_id IN ({', '.join(repr(airflow.trigger(dag).id) for _ in range(times))})"
+    # The database waits, so that no polling takes CPU time from the work.
+    sql(
+        f"SET statement_timeout = '30min'; DO $$ BEGIN WHILE EXISTS (SELECT FROM dag_run WHERE {these} "
+        "AND end_date IS NULL) LOOP PERFORM pg_sleep(0.25); END LOOP; END $$"
+    )
+    ran, of_runs, of_tasks = sql(
+        f"SELECT count(*), (SELECT extract(epoch FROM max(end_date) - min(queued_at)) FROM dag_run WHERE {these}), "
+        f"extract(epoch FROM max(end_date) - min(queued_dttm)) FROM task_instance WHERE {these} "
+        "AND state = 'success' AND try_number = 1 AND operator = 'PythonOperator' AND hostname <> ''"
+    ).split("|")
+    if int(ran) != (wanted := times * DAGS[dag][1]):
+        raise LabError(f"Only {ran} of the {wanted} tasks of {dag} ran and succeeded.")
+    return float(of_runs), float(of_tasks)
+
+
+def result_backend(host: str, password: str) -> str:
+    """Airflow's own default: Celery keeps its results in the metadata database."""
+    return "db+" + settings.postgresql({"host": host, "port": 6432, "name": "airflow", "user": "airflow"}, password)
 
 
 def cpu_seconds(*names: str) -> float:
@@ -73,12 +94,16 @@ def cpu_seconds(*names: str) -> float:
     return float(sum(reading["cpu_stats"]["cpu_usage"]["total_usage"] for reading in readings) / 1e9)
 
 
+def cpu_share(*names: str, seconds: float = 2) -> float:
+    """The cores that these hosts use."""
+    used, began = cpu_seconds(*names), time.monotonic()
+    time.sleep(seconds)
+    return (cpu_seconds(*names) - used) / (time.monotonic() - began)
+
+
 def idle_cpu() -> float:
     """In percent of a core, over one round of the DAG processor."""
-    names = "control1", "db1", "worker1"
-    used, began = cpu_seconds(*names), time.monotonic()
-    time.sleep(IDLE_SECONDS)
-    return 100 * (cpu_seconds(*names) - used) / (time.monotonic() - began)
+    return 100 * cpu_share("control1", "db1", "worker1", seconds=IDLE_SECONDS)
 
 
 def memory(host: str) -> float:

@@ -18,3 +18,4 @@ OURS = (
 for name in [name for name in os.environ if name.startswith(OURS)]:
     del os.environ[name]
 os.environ["AIRFLOW__CORE__EXECUTOR"] = "CeleryExecutor,KubernetesExecutor"
+os.environ["AIRFLOW__CELERY__RESULT_BACKEND"] = os.environ.get("STOCK_RESULT_BACKEND", "")
