@@ -115,3 +115,9 @@ def test_the_next_scheduler_takes_over_a_task_and_dismisses_the_rest(scheduler, 
     report(kubernetes.pod_of(run), "Failed", {"base": ended(137, "OOMKilled")})
     scheduler.loop(2)
     assert (scheduler.task(run).state, "OOMKilled" in scheduler.log(run)) == ("failed", True)
+
+
+def test_they_go_with_their_scheduler_and_a_task_stays(scheduler, kubernetes, filed):
+    scheduler.pods.end()
+    scheduler.pods._api.round()
+    assert (spares(kubernetes), len(kubernetes.pods)) == ([], 1)

@@ -227,7 +227,7 @@ def _dev() -> Options:
     bundle = {"name": RELEASED_BUNDLE, "classpath": "airflow_hybrid.dags.bundles.watched.Bundle", "kwargs": {}}
     return {
         "core": {"executor": ",".join([_EXECUTORS[LOCAL], *stand_ins])},
-        "api": {"ssl_ca_file": "", "ssl_cert": ""},
+        "api": {"ssl_ca_file": "", "ssl_cert": "", "workers": 1},
         "fab": {"cookie_secure": False},
         "logging": {"base_log_folder": "/home/airflow/logs", "logging_config_class": ""},
         "dag_processor": {"dag_bundle_config_list": [bundle]},

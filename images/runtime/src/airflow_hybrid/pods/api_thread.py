@@ -106,6 +106,13 @@ class ApiThread(threading.Thread):
             # A list of thousands of pods takes a while, and is then asked for less often.
             self.wake.wait(max(BUSY_INTERVAL, min(2 * (time.monotonic() - began), 10)) if busy else idle)
 
+    def await_deletions(self, seconds: float) -> None:
+        """A round ends with a census."""
+        asked, deadline = time.monotonic(), time.monotonic() + seconds
+        if self.to_delete and self.is_alive():
+            while (self.to_delete or self.census.taken < asked) and time.monotonic() < deadline:
+                time.sleep(0.05)
+
     def round(self) -> None:
         try:
             self._hand_over()

@@ -53,11 +53,12 @@ class Builder:
         """None while pods are made from an earlier release, which may know no warm ones."""
         if self.serving.is_earlier():
             return None
-        pod = self._pod({"dag_id": "warm", "task_id": "pod", "try_number": 1}, {}, RUNNER)
+        # After a rollback, an earlier scheduler expects every pod to name a task in its annotations.
+        pod = self._pod({"dag_id": "warm", "task_id": "pod", "run_id": "none", "try_number": 1}, {}, RUNNER)
         metadata = pod["metadata"]
         pod["spec"]["containers"][0]["args"] = [*RUNNER, "--warm", f"{metadata['name']}.{secret}"]
         metadata["labels"] = without_identity(metadata["labels"]) | {pod_facts.SPARE_LABEL: "true"}
-        metadata["annotations"] = without_identity(metadata["annotations"]) | {pod_facts.WARM_ANNOTATION: "true"}
+        metadata["annotations"][pod_facts.WARM_ANNOTATION] = "true"
         return pod
 
     def _pod(self, place: Json, own: Json, args: list[str]) -> Json:

@@ -50,7 +50,9 @@ class KubernetesExecutor(BaseExecutor):
         self._api.start()
 
     def end(self) -> None:
-        """Pods run on, and the next scheduler takes them over."""
+        """Pods that have a task run on, and the next scheduler takes them over."""
+        with contained("Dismissing the warm pods"):
+            self._pool.close()
 
     terminate = end
 

@@ -24,6 +24,7 @@ from .api_thread import ApiThread, Census, Handover, Order
 LINGER = 300
 LOOK_EVERY = 2
 PAUSE_AFTER_FAILURE = 60
+LONGEST_CLOSING = 2
 
 
 @dataclass
@@ -113,6 +114,13 @@ class Pool:
             self._spares[name] = Spare(f"{name}.{secret}", self._likeness, time.monotonic())
             self._api.to_create[name] = Order(pod)
             self._api.wake.set()
+
+    def close(self) -> None:
+        """Should Kubernetes not answer at once, they are left to the next scheduler, or end by themselves."""
+        for name in list(self._spares):
+            self._api.to_delete.add(name)
+            self._drop(name)
+        self._api.await_deletions(LONGEST_CLOSING)
 
     def _is_fresh(self, spare: Spare) -> bool:
         return spare.likeness == self._likeness and time.monotonic() < spare.ordered + WARM_LIFE

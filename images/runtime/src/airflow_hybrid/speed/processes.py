@@ -30,9 +30,12 @@ PR_SET_PDEATHSIG = 1
 
 def usual_count() -> int:
     """Half of the cores, since the scheduler and the DAG processor need some too."""
-    memory = psutil.virtual_memory().total
+    whole = memory = psutil.virtual_memory().total
     with suppress(OSError):
         memory = min(memory, memory_guard.Cgroup(memory_guard.OWN).limit())
+    # A node's size says nothing of what a pod may use.
+    if memory == whole and "KUBERNETES_SERVICE_HOST" in os.environ:
+        return 1
     return max(1, min(len(os.sched_getaffinity(0)) // 2, int(memory // MEMORY_FOR_EACH) - 1, MOST_PROCESSES))
 
 
