@@ -32,7 +32,7 @@ def test_check_mode_shows_a_release_and_applies_none_of_it(team, untouched):
     check = untouched()
     (team.dags / "forks.py").unlink()
     outcome = team.deploy("--check", airflow_worker_concurrency=3)
-    assert outcome.succeeds().changed == {"control1", "db1", "worker1", "worker2"}
+    assert outcome.succeeds().changed == {"control1", "worker1", "worker2"}
     check()
 
 

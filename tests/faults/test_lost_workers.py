@@ -47,6 +47,8 @@ def test_a_task_whose_supervisor_is_killed_is_ended_and_fails_alone(held, marker
     assert killed.ends(15).task("hold").logs("Its supervisor was killed").state == "failed"
     assert not worker.run("pgrep --full %s", f"^{task}").stdout
     markers.each_ran_once(neighbour)
+    spooled = "find /var/lib/airflow-hybrid/spool-worker -type f"
+    eventually(lambda: killed.id not in worker.check_output(spooled), "its log to leave the host", 15)
 
 
 @pytest.mark.long

@@ -50,6 +50,8 @@ class Reporter:
     def _send(self, ends: dict[Path, Json]) -> None:
         taken = json.loads(self._control.request("PUT", self._path, json.dumps(list(ends.values())).encode()))
         for (file, end), was_news in zip(ends.items(), taken, strict=True):
+            with suppress(KeyError, FileNotFoundError):
+                spool.mark_finished(Path(end["spooled"]))
             file.unlink(missing_ok=True)
             if was_news and end["error"] and end["log"]:
                 spool.add_note(end["log"], end["error"])

@@ -10,6 +10,8 @@ from pathlib import Path
 from socket import socket
 from typing import Any
 
+from ..celery import journal
+
 LONGEST_PRINTED = 256 << 10
 LONGEST_RECORD = 1 << 20
 # A secret is masked only where it is whole, so a line is broken between words if it has any.
@@ -98,7 +100,9 @@ def install() -> None:
     def init_log_file(local_relative_path: str) -> Path:
         # The DAG processor's own logs are elsewhere.
         path = str(local_relative_path)
-        return Path(create(path if os.path.isabs(path) else _turn(path)))
+        file = Path(create(path if os.path.isabs(path) else _turn(path)))
+        journal.add(spooled=str(file))
+        return file
 
     log.init_log_file = init_log_file
     supervisor.make_buffered_socket_reader = _socket_reader

@@ -32,8 +32,7 @@ class Spool:
         self._folder = folder
 
     def finish(self, log: Path) -> None:
-        """If the store is away, the file's time tells whoever sends it later that nothing more will come."""
-        os.utime(log, (0, 0))
+        mark_finished(log)
         self.send(log, finished=True)
 
     def send(self, log: Path, *, finished: bool = False) -> None:
@@ -78,6 +77,11 @@ class Spool:
             if not (folders or names) and Path(folder) != self._folder:
                 _remove_if_idle(Path(folder))
         return problems
+
+
+def mark_finished(log: Path) -> None:
+    """The file's time tells whoever sends it later that nothing more will come."""
+    os.utime(log, (0, 0))
 
 
 def _start(sent: int, size: int, finished: bool) -> int:
