@@ -18,7 +18,9 @@ def test_its_data_and_its_running_tasks_come_along(draft, markers, tmp_path):
             markers.each_ran_once(running)
             stored.is_all_there()
 
-        team.play("playbooks/restore.yml", airflow_restore_from=backup, airflow_restore_overwrite=True).succeeds()
+        # A restore deploys the checkout, whose release has just been rolled back.
+        options = {"airflow_restore_overwrite": True, "airflow_force": "rolled_back"}
+        team.play("playbooks/restore.yml", airflow_restore_from=backup, **options).succeeds()
         stored.is_restored(team)
     finally:
         team.play("playbooks/uninstall.yml", airflow_uninstall_data=True).succeeds()
