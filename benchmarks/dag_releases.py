@@ -17,6 +17,8 @@ MEGABYTES = 50
 def measure(folder: Path, figures: Figures) -> None:
     cluster = Cluster(folder)
     team = cluster.team
+    # A warm pod would have fetched the DAGs before its task.
+    team.set(airflow_kubernetes_warm_pods=0)
     for files in (50, 500):
         side = f"{files} files" + f" and {MEGABYTES} MB" * (files == 500)
         for number in range(files - len(DAGS)):
@@ -30,7 +32,7 @@ def measure(folder: Path, figures: Figures) -> None:
             figures.add("dags.yml, adding the rest (s)", side, team.release_dags().succeeds().seconds)
         for _ in range(ROUNDS):
             figures.add("dags.yml, one DAG file edited (s)", side, _edit(cluster, "file_1.py"))
-            figures.add("One pod task, queued to finished (s)", side, cluster.run("one_pod")[1])
+            figures.add("One cold pod task, queued to finished (s)", side, cluster.run("one_pod")[1])
             eventually(lambda: not Pods().pods(), "the pod to go")
         figures.add("dags.yml, a helper of every file edited (s)", side, _edit(cluster, "empty_tasks.py"))
         figures.add("rollback.yml (s)", side, team.play("playbooks/rollback.yml").succeeds().seconds)
