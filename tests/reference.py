@@ -1,12 +1,18 @@
 """The generated files. `make docs` saves them, and a test fails when a saved one is stale."""
 
+import inspect
 import json
 import re
 
 import yaml
 
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import settings, speed_hooks
-from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory import options
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import (
+    option_rules,
+    settings,
+    speed_hooks,
+    timeouts,
+)
+from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory import objects, options, task_pods
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.inventory.variables import SECTIONS
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.io import context
 from lab.machine import CHECKOUT
@@ -89,6 +95,39 @@ def image():
     return json.dumps(facts, indent=2) + "\n"
 
 
+def rules() -> str:
+    """The plan's checks as data, for the chart's templates/_rules.tpl."""
+    shape, cut, port = re.findall(r'\br"(.*?)"', inspect.getsource(objects._uri))
+    simple = "boolean", "integer", "number"
+    facts = {
+        "uri": {"shape": f"^{shape}$", "cut": cut, "port": port},
+        "units": task_pods.UNITS,
+        "floors": floors(),
+        "patience": timeouts.Patience()._asdict(),
+        "wait": timeouts.SHORTEST_WAIT,
+        "booleans": list(option_rules._BOOLEANS),
+        "thirdState": option_rules._THIRD_STATE,
+        "wanted": {kind: option_rules._WANTED[kind] for kind in simple},
+        "kinds": {
+            f"{section}.{option}": kind
+            for section, kinds in option_rules.KNOWN.items()
+            for option, kind in kinds.items()
+            if kind.rstrip("?") in simple
+        },
+    }
+    return json.dumps(facts, indent=2) + "\n"
+
+
+def floors() -> list[dict[str, object]]:
+    """The least value of each timeout is some seconds plus a multiple of each promise."""
+    nothing = timeouts.Patience(**dict.fromkeys(timeouts.Patience._fields, 0))
+    with_one = {name: timeouts._least(nothing._replace(**{name: 1})) for name in nothing._fields}
+    return [
+        {"option": option, "seconds": base, "times": {name: it[option] - base for name, it in with_one.items()}}
+        for option, base in timeouts._least(nothing).items()
+    ]
+
+
 def defaults():
     """values.yaml, which Helm hides from the chart's own templates."""
     return json.dumps(yaml.safe_load((CHECKOUT / "charts/airflow-hybrid/values.yaml").read_text()), indent=2) + "\n"
@@ -99,6 +138,7 @@ FILES = {
     "docs/values.md": values,
     "docs/alerts.md": alerts,
     "charts/airflow-hybrid/image.json": image,
+    "charts/airflow-hybrid/rules.json": rules,
     "charts/airflow-hybrid/defaults.json": defaults,
 }
 

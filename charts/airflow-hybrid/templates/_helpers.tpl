@@ -3,7 +3,14 @@ Every template begins with this. A key whose last line is commented out is null,
 A template cannot read values.yaml, so `make docs` copies it to defaults.json.
 */}}
 {{- define "hybrid.defaults" -}}
-{{- include "hybrid.fill" (list .Values (.Files.Get "defaults.json" | fromJson)) }}
+{{- $defaults := .Files.Get "defaults.json" | fromJson }}
+{{- include "hybrid.fill" (list .Values $defaults) }}
+{{- $rules := .Files.Get "rules.json" | fromJson }}
+{{- range $name, $part := $defaults }}
+{{- if and (kindIs "map" $part) (hasKey $part "resources") }}
+{{- include "hybrid.fit" (list $rules (get $.Values $name).resources $part.resources) }}
+{{- end }}
+{{- end }}
 {{- range $set := .Values.workers.sets }}
 {{- range $part := append (values $set) $set }}
 {{- if kindIs "map" $part }}
@@ -94,6 +101,8 @@ data:
 {{- define "hybrid.sets" -}}
 {{- $sets := dict }}
 {{- if and .Values.workers.enabled (not .Values.hosted) }}
+{{- $rules := .Files.Get "rules.json" | fromJson }}
+{{- $usual := (.Files.Get "defaults.json" | fromJson).workers.defaults.resources }}
 {{- range $name, $own := .Values.workers.sets }}
 {{- if kindIs "map" $own }}
 {{- $set := mergeOverwrite (dict "queues" (list $name)) (deepCopy $.Values.workers.defaults) (deepCopy $own) }}
@@ -101,6 +110,7 @@ data:
 {{- $memory := dict "memory" (printf "%dMi" (add 768 (mul 256 $set.concurrency))) }}
 {{- $set = mergeOverwrite $set (dict "resources" (dict "requests" $memory "limits" $memory)) }}
 {{- end }}
+{{- include "hybrid.fit" (list $rules $set.resources $usual) }}
 {{- $_ := set $sets $name $set }}
 {{- end }}
 {{- end }}

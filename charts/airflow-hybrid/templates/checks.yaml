@@ -96,19 +96,20 @@
 {{- $problems = append $problems (printf "speedHooksOff has %s, and takes only %s." . (join ", " $image.hooks)) }}
 {{- end }}
 {{- end }}
-{{- $managed := $image.managed }}
-{{- range $where := list "config" "controlConfig" }}
-{{- range $section, $options := get $v $where }}
-{{- range $option, $_ := $options }}
-{{- if or (eq $section "hybrid") (has (printf "%s.%s" $section (regexReplaceAll "_(cmd|secret)$" $option "")) $managed) (has (printf "%s.%s" $section $option) $managed) }}
-{{- $problems = append $problems (printf "%s.%s.%s follows from the chart's other values. Remove it." $where $section $option) }}
-{{- else if get $image.retired (printf "%s.%s" $section $option) }}
-{{- $instead := get $image.retired (printf "%s.%s" $section $option) }}
-{{- $problems = append $problems (printf "%s.%s.%s is an option of Airflow 2. %s." $where $section $option $instead) }}
+{{- $given := dict "rules" (.Files.Get "rules.json" | fromJson) "image" $image "values" $v }}
+{{- $found := list (include "hybrid.check.timeouts" $given) (include "hybrid.check.connections" $given) }}
+{{- range list "config" "controlConfig" }}
+{{- $found = append $found (include "hybrid.check.options" (set (set $given "where" .) "config" (get $v .))) }}
 {{- end }}
+{{- $sized := pick $v "apiServer" "scheduler" "dagProcessor" "triggerer" "tasks" "database" "broker" "logs" }}
+{{- range $name, $set := $sets }}
+{{- $_ := set $sized (print "workers.sets." $name) $set }}
 {{- end }}
+{{- range $where, $_ := $sized }}
+{{- $it := dict "rules" $given.rules "where" $where "resources" .resources "tasks" (regexMatch "^(tasks|workers)" $where) }}
+{{- $found = append $found (include "hybrid.check.resources" $it) }}
 {{- end }}
-{{- end }}
+{{- $problems = concat $problems (join "" $found | splitList "\n" | compact | uniq) }}
 {{- range $name, $_ := merge dict $v.env $v.controlEnv }}
 {{- if regexMatch "^AIRFLOW__\\w+__\\w+$" $name }}
 {{- $problems = append $problems (printf "%s is an Airflow option. Put it in config or controlConfig." $name) }}
