@@ -78,8 +78,8 @@ secrets: {}
 
 # What every Airflow pod outside the task namespace gets. Each `pod` below takes the same keys, and is merged over this:
 # `labels`, `annotations`, `nodeSelector`, `tolerations`, `affinity`, `topologySpreadConstraints`, `priorityClassName`,
-# `runtimeClassName`, `initContainers`, `hostAliases`, `dnsConfig`, `volumes`, `volumeMounts`, `env` and `envFrom`,
-# all as Kubernetes spells them.
+# `runtimeClassName`, `initContainers`, `containers` for sidecars, `hostAliases`, `dnsConfig`, `volumes`, `volumeMounts`,
+# `env` and `envFrom`, all as Kubernetes spells them.
 pod: {}
 
 # Annotations for each service account, such as a cloud identity.
@@ -121,14 +121,20 @@ scheduler:
   pod: {}
 
 dagProcessor:
+  # One parses, and the others stand by to take its place.
+  replicas: 1
+  # With several, how many of them a node drain may take at once.
+  maxUnavailable: 1
   # Its container's resources.
   resources: {requests: {cpu: 50m, memory: 384Mi}}
   # Like `pod` above.
   pod: {}
 
 triggerer:
-  # With 0, deferred tasks never resume.
+  # Several share the triggers. With 0, deferred tasks never resume.
   replicas: 1
+  # With several, how many of them a node drain may take at once.
+  maxUnavailable: 1
   # Its container's resources.
   resources: {requests: {cpu: 50m, memory: 384Mi}}
   # Like `pod` above.
@@ -173,9 +179,9 @@ tasks:
   maxPods: 32
   # How many started pods may wait for a task, for each scheduler. With 0, every pod starts when its task is queued.
   warmPods: 2
-  # What a container gets when its task asks for nothing.
+  # What a container gets when its task asks for nothing. A default here gives way to a larger request or a smaller limit.
   resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
-  # Like `pod` above, but not merged with it. It also takes sidecars and more: see docs/pods.md.
+  # Like `pod` above, but not merged with it. It takes more keys: see docs/pods.md.
   pod: {}
 
 podOperator:

@@ -33,7 +33,9 @@ def test_an_emptied_value_means_its_default(depth, helm):
 
 @pytest.mark.parametrize("helm", ["helm", "helm3"])
 def test_so_does_an_emptied_part_that_values_yaml_does_not_list(helm):
-    pod = dict.fromkeys(("labels", "affinity", "tolerations", "initContainers", "env", "priorityClassName"))
+    pod = dict.fromkeys(
+        ("labels", "affinity", "tolerations", "initContainers", "containers", "env", "priorityClassName")
+    )
     values = {
         "config": {"core": None, "operators": None},
         "controlConfig": {"secrets": None},

@@ -6,7 +6,7 @@ Every pod is made of these. Each takes one description:
   image, args, account, resources
   pod                  the user's additions, as `pod` in values.yaml
   keeper               whether it runs tasks side by side, so that a sidecar must keep their DAG files
-  claims               for each volume of a service, the last part of its claim's name
+  claims, containers   a service's: the last part of each claim's name, and a description of each container
 */}}
 
 {{- define "hybrid.secret" -}}
@@ -45,9 +45,10 @@ securityContext:
 {{- with pick .pod "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" "runtimeClassName" "hostAliases" "dnsConfig" }}
 {{ toYaml . }}
 {{- end }}
-{{- if or .keeper .pod.initContainers }}
+{{- $theirs := include "hybrid.theirContainers" . | fromJsonArray }}
+{{- if or .keeper $theirs }}
 initContainers:
-  {{- with .pod.initContainers }}
+  {{- with $theirs }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
   {{- if .keeper }}
@@ -99,6 +100,28 @@ volumes:
   {{- with .pod.volumes }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
+{{- end }}
+
+{{/* The user's init containers and sidecars, as JSON. As Kubernetes' own sidecars, they start first, stop last, and let a Job end. */}}
+{{- define "hybrid.theirContainers" -}}
+{{- $theirs := .pod.initContainers | default list }}
+{{- $restricted := dict "allowPrivilegeEscalation" false "capabilities" (dict "drop" (list "ALL")) }}
+{{- range .pod.containers }}
+{{- $sidecar := set (deepCopy .) "restartPolicy" "Always" }}
+{{- $_ := set $sidecar "image" (.image | default $.image) }}
+{{- $theirs = append $theirs (set $sidecar "securityContext" (.securityContext | default $restricted)) }}
+{{- end }}
+{{- $taken := list (empty .keeper | ternary "" "dags") }}
+{{- range .containers | default (list .) }}
+{{- $taken = append $taken (last .args) }}
+{{- end }}
+{{- range $theirs }}
+{{- if has .name $taken }}
+{{- fail (printf "\nThe pod of %s would have two containers named %s. Rename yours, in containers or initContainers of its `pod`." $.name .name) }}
+{{- end }}
+{{- $taken = append $taken .name }}
+{{- end }}
+{{- toJson $theirs }}
 {{- end }}
 
 {{/* A container without its probes. A service's has the volume `data` at /data. */}}

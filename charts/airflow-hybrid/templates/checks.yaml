@@ -16,6 +16,10 @@
 
 {{- if not $v.hosted }}
 {{- $sets := include "hybrid.sets" . | fromJson }}
+{{- $taskContainers := list }}
+{{- range concat ($v.tasks.pod.containers | default list) ($v.tasks.pod.initContainers | default list) }}
+{{- $taskContainers = append $taskContainers .name }}
+{{- end }}
 {{- $rules := list
   (list (regexMatch "^[a-z][a-z0-9-]{0,29}$" .Release.Name)
     "The release's name must be up to 30 lower-case letters, digits and hyphens, with a letter first.")
@@ -41,6 +45,8 @@
     "The names of databases and roles are for an external PostgreSQL. Set database.host.")
   (list (or $v.logs.bucket (not (or $v.logs.endpoint $v.logs.writerKeyId $v.logs.readerKeyId)))
     "logs.endpoint and the key ids need logs.bucket.")
+  (list (not (has "base" $taskContainers))
+    "tasks.pod has a container named base, which is the task's own. Give it another name.")
   (list (not (contains "PRIVATE KEY" $v.taskCa))
     "taskCa holds a private key, which every task could read. Keep only the certificates.")
   (list (or $v.metrics.enabled (not $v.metrics.serviceMonitor))

@@ -10,6 +10,9 @@
 {{- end }}
 {{- end }}
 {{- $processor := dict "queues" $queues "task_env" $v.env "config" (dict "hybrid" (dict "retention_days" $v.retentionDays "skip_checks" $v.skipChecks)) }}
+{{- if gt (int $v.dagProcessor.replicas) 1 }}
+{{- $_ := set $processor "standby" true }}
+{{- end }}
 apiVersion: v1
 kind: Secret
 {{ include "hybrid.metadata" (list . "dags") }}
@@ -17,7 +20,7 @@ kind: Secret
 {{- $components := dict
   "api-server" (dict "values" $v.apiServer "parts" (list "database" "reporter" "log-reader" "log-writer" "people" "capacity"))
   "scheduler" (dict "values" $v.scheduler "parts" (list "database" "reporter" "log-writer" "celery" "kubernetes" "capacity"))
-  "dag-processor" (dict "values" (merge (dict "replicas" 1) $v.dagProcessor) "parts" (list "database" "reporter" "capacity" (empty $v.retentionDays | ternary "" "log-writer")) "own" $processor)
+  "dag-processor" (dict "values" $v.dagProcessor "parts" (list "database" "reporter" "capacity" (empty $v.retentionDays | ternary "" "log-writer")) "own" $processor)
   "triggerer" (dict "values" $v.triggerer "parts" (list "database" "reporter" "log-writer"))
 }}
 {{- range $name, $component := $components }}
@@ -28,6 +31,14 @@ kind: Secret
 ) }}
 {{- $_ := set (set $it "root" $) "pod" (mergeOverwrite (deepCopy $v.pod) .values.pod) }}
 {{- $_ := set $it "keeper" (and (eq $name "scheduler") $local) }}
+{{- $several := gt (int .values.replicas) 1 }}
+{{- if and $several (not $it.pod.topologySpreadConstraints) }}
+{{- /* Pods that a rollout is about to remove do not count. */}}
+{{- $_ := set $it.pod "topologySpreadConstraints" (list (dict
+  "topologyKey" "kubernetes.io/hostname" "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway" "matchLabelKeys" (list "pod-template-hash")
+  "labelSelector" (dict "matchLabels" (include "hybrid.selector" (list $ $name) | fromYaml))
+)) }}
+{{- end }}
 {{- if $api }}
 {{- $_ := set $it "keys" (append $it.keys "server.pem") }}
 {{- end }}
@@ -43,6 +54,7 @@ spec:
     matchLabels: {{- include "hybrid.selector" (list $ $name) | nindent 6 }}
   {{- if eq $name "dag-processor" }}
   # Two images at once would each undo the other's parse.
+  {{- /* With standbys too: they are ready before they have parsed, and a single one that they replace holds no lease. */}}
   strategy: {type: Recreate}
   {{- end }}
   template:
@@ -66,7 +78,7 @@ spec:
           {{- else }}
           {{- include "hybrid.probes" $it | nindent 10 }}
           {{- end }}
-{{- if hasKey .values "maxUnavailable" }}
+{{- if or $several $api (eq $name "scheduler") }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -51,7 +51,7 @@ data: {{- $program | nindent 2 }}
 {{- $_ := set $pod "annotations" (merge (dict "airflow-hybrid/program" (sha256sum $program)) ($pod.annotations | default dict)) }}
 
 {{- range $name, $service := $services }}
-{{- $it := dict "root" $ "name" $name "image" $image "account" "services" "pod" $pod
+{{- $it := dict "root" $ "name" $name "image" $image "account" "services" "pod" $pod "containers" .containers
   "files" (dict "settings.json" (toJson .settings)) "keys" (append .keys "server.pem") "claims" (keys .sizes | sortAlpha)
 }}
 {{- range $claim, $size := .sizes }}
@@ -89,7 +89,7 @@ spec:
       terminationGracePeriodSeconds: 120
       containers:
         {{- range .containers }}
-        - {{- include "hybrid.container" (merge . (omit $it "root")) | nindent 10 }}
+        - {{- include "hybrid.container" (merge . (omit $it "root" "containers")) | nindent 10 }}
           {{- if .listens }}
           startupProbe: {tcpSocket: {port: {{ $service.port }}}, periodSeconds: 1, failureThreshold: 600}
           {{- else if has "postgresql" .args }}
