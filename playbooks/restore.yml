@@ -3,7 +3,7 @@
   ansible.builtin.import_playbook: validate.yml
 
 - name: Open the backup
-  hosts: airflow_control:airflow_database:airflow_broker:airflow_workers:airflow_kubernetes_nodes
+  hosts: airflow_control:airflow_database:airflow_broker:airflow_workers:airflow_kubernetes_nodes:airflow_archive
   gather_facts: false
   become: true
   tasks:

@@ -5,7 +5,7 @@
     plan_needs_files: false
 
 - name: Return to the previous release
-  hosts: airflow_control:airflow_database:airflow_broker:airflow_workers:airflow_kubernetes_nodes
+  hosts: airflow_control:airflow_database:airflow_broker:airflow_workers:airflow_kubernetes_nodes:airflow_archive
   gather_facts: false
   become: true
   vars:

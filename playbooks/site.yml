@@ -4,7 +4,7 @@
 
 # Every later role is handed its part of plan_roles, or plan_steps. A host that is sealed has no part for its services.
 - name: Plan
-  hosts: &cluster airflow_control:airflow_database:airflow_broker:airflow_workers:airflow_kubernetes_nodes
+  hosts: &cluster airflow_control:airflow_database:airflow_broker:airflow_workers:airflow_kubernetes_nodes:airflow_archive
   gather_facts: false
   become: true
   roles:
@@ -80,6 +80,23 @@
       vars: {database_plan: "{{ plan_roles.database }}"}
       when: plan_roles.database is defined
 
+- name: Set up the archive
+  hosts: *cluster
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  tasks:
+    - name: Archive the database
+      ansible.builtin.include_role: {name: airflow_hybrid.cluster.archive}
+      vars: {archive_plan: "{{ plan_roles.archive }}"}
+      when: plan_roles.archive is defined
+
+    - name: Stop archiving
+      ansible.builtin.include_role:
+        name: airflow_hybrid.cluster.archive
+        tasks_from: stop
+      when: plan_roles.stops_archive is defined
+
 - name: Set up the backups
   hosts: airflow_database:airflow_control[0]
   gather_facts: false
@@ -104,6 +121,20 @@
       vars:
         restore_plan: "{{ plan_roles.restore }}"
       when: plan_roles.restore is defined
+
+# After a restore, so that a new host's first base backup has the data.
+- name: Begin the archive
+  hosts: *cluster
+  gather_facts: false
+  become: true
+  any_errors_fatal: true
+  tasks:
+    - name: Make the first base backup
+      ansible.builtin.include_role:
+        name: airflow_hybrid.cluster.archive
+        tasks_from: first
+      vars: {archive_hosts: "{{ plan_roles.archive_first }}"}
+      when: plan_roles.archive is defined and plan_roles.archive_first is defined
 
 - name: Run the broker
   hosts: airflow_broker

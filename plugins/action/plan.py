@@ -6,7 +6,7 @@ from typing import Any
 from ..plugin_utils.contract import Json
 from ..plugin_utils.io import context, git
 from ..plugin_utils.io.action import Action
-from ..plugin_utils.plan import brokers, credentials, host_checks, report, run_checks, topology
+from ..plugin_utils.plan import archive, brokers, credentials, host_checks, report, run_checks, topology
 from ..plugin_utils.plan.roles import Roles
 from ..plugin_utils.refusal import refuse
 from ..plugin_utils.release import record, rollout
@@ -33,6 +33,7 @@ class ActionModule(Action):
         kept = stored["secrets"]
         if plan["control"] in facts and deploys:
             kept = credentials.complete(kept, cluster, plan, datetime.now(UTC), rotate=rotate)
+            kept = archive.complete(kept, inventory, datetime.now(UTC), rotate=rotate)
             refuse(run_checks.passwords(inventory, facts, stored["secrets"], kept))
         elif not recorded["current"]:
             refuse(["Nothing is deployed yet. Run site.yml for all hosts."])
@@ -50,6 +51,7 @@ class ActionModule(Action):
             self.say(line)
         if deploys and (database := plan["database"]) in plan["hosts"] and "backup_key" not in kept:
             refuse([f"This run gives {database} its first backups, so --limit must not leave out {plan['control']}."])
+        refuse(archive.problems(inventory, facts, kept) if deploys else ())
 
         roles = Roles(plan, inventory, kept, stored, context.servers_conf(), roles_id := context.roles_id())
         of_hosts = {host: roles.of(host, facts[host]) if deploys else {} for host in plan["hosts"]}
@@ -58,6 +60,7 @@ class ActionModule(Action):
         if restored and restored["dump"]:
             of_hosts[plan["database"]]["restore"] = {
                 "dump": restored["dump"],
+                "time": cluster["restore_to"],
                 "record": stored["record"],
                 "keepers": plan["keepers"],
                 "running": topology.components(plan, facts),

@@ -11,7 +11,7 @@ from ansible import constants
 
 from ..plugin_utils.contract import Json
 from ..plugin_utils.io.action import Action
-from ..plugin_utils.plan import backups
+from ..plugin_utils.plan import archive, backups
 from ..plugin_utils.refusal import PlanError
 
 MEMBERS = ("manifest.json", "secrets.json", "record.json", "database.dump")
@@ -20,9 +20,10 @@ MEMBERS = ("manifest.json", "secrets.json", "record.json", "database.dump")
 class ActionModule(Action):
     def act(self, **arguments: Any) -> Json:
         stored, copy, file = arguments["stored"], arguments["copy"], arguments["file"]
-        if not file:
-            return {"stored": backups.restored(stored, copy, with_database=False), "dump": None}
         cluster, folder = arguments["inventory"]["cluster"], Path(constants.DEFAULT_LOCAL_TMP)
+        if not file:
+            state = backups.restored(stored, copy, with_database=False)
+            return {"stored": archive.restored(state, cluster, with_database=False), "dump": None}
         identities = list(filter(None, [cluster["backup_identity"]]))
         if key := (stored["secrets"] or copy["secrets"] or {}).get("backup_key"):
             (folder / "backup.key").write_text(key["private"])
@@ -38,6 +39,7 @@ class ActionModule(Action):
         if with_database and made_on != loads_into:
             raise PlanError(f"The backup is of {made_on}, and cannot be loaded into {loads_into}. Nothing was changed.")
         state = backups.restored(stored, {"secrets": secrets, "record": record}, with_database=with_database)
+        state = archive.restored(state, cluster, with_database=with_database)
         return {"stored": state, "dump": str(folder / "database.dump") if with_database else None}
 
 
@@ -53,9 +55,9 @@ def _unpack(file: str, identities: list[str], folder: Path) -> None:
     if (result := subprocess.run(command, capture_output=True, text=True, check=False)).returncode:
         raise PlanError(f"{file} cannot be decrypted: {result.stderr.splitlines()[0]}")
     try:
-        with tarfile.open(plain) as archive:
+        with tarfile.open(plain) as tar:
             for name in MEMBERS:
-                if not (member := archive.extractfile(name)):
+                if not (member := tar.extractfile(name)):
                     raise KeyError(name)
                 with (folder / name).open("wb") as copy:
                     shutil.copyfileobj(member, copy)

@@ -16,6 +16,8 @@ class ActionModule(Action):
             arguments["inventory"], arguments["facts"], arguments["stored"], arguments["copy"]
         )
         what = path if with_database else "the secrets and the record" + (f" of {path}" if path else "")
+        if with_database and (time := arguments["inventory"]["cluster"]["restore_to"]):
+            what = f"the archive's database at {time}, with the secrets and the record of {path}"
         self.say(f"Restoring {what}" + (f" from {host}" if host else ""))
         chosen = {"host": host, "with_database": with_database}
         if host:

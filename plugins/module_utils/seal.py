@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from glob import glob
 from pathlib import Path
 
+from . import archive
 from .host import STATE, Host, write
 
 FOLDER = Path("/run/airflow-hybrid-seals")
@@ -17,18 +18,19 @@ UNITS = "/etc/systemd/system"
 FILES = {
     "services": [
         *(f"/etc/{name}" for name in ("nginx", "docker", "postgresql", "pgbouncer", "redis", "rabbitmq")),
-        *(f"{UNITS}/airflow-{name}*" for name in ("backup", "report", "log", "dags")),
+        *(f"{UNITS}/airflow-{name}*" for name in ("backup", "report", "log", "dags", "archive")),
         *(f"{UNITS}/*.d", "/etc/tmpfiles.d/airflow*", "/etc/airflow-hybrid-backup.json"),
-        "/etc/needrestart/conf.d",
+        *("/etc/needrestart/conf.d", "/etc/airflow-hybrid-archive"),
         *(f"{UNITS}/airflow@.service", "/usr/local/sbin/airflow", "/usr/local/lib/airflow-hybrid", f"{STATE}/services"),
     ],
     "worker": [f"{UNITS}/airflow-worker*", f"{UNITS}/airflow_workers.slice", "/etc/airflow-hybrid/worker-*"],
 }
-FOLDERS_ALONE = [STATE / "logs", STATE / "backup-copies"]
+FOLDERS_ALONE = [STATE / "logs", STATE / "backup-copies", STATE / "archive", Path(archive.WORK)]
 SERVICES = {
     "services": [
         *("docker", "nginx", "docker-registry", "postgresql@*", "pgbouncer", "redis-server", "rabbitmq-server"),
         *("airflow-backup.timer", "airflow-report", "airflow-log-guard", "airflow-log-retention"),
+        *("airflow-archive.timer", "airflow-archive-server"),
     ],
     "worker": ["airflow-worker@*", "airflow-dags@worker-*"],
 }

@@ -24,7 +24,7 @@ import socket
 import time
 from pathlib import Path
 
-from ..module_utils import container, health, seal
+from ..module_utils import archive, container, health, seal
 from ..module_utils.host import BROKERS, STATE, Host, Json
 from ..module_utils.systemd import Unit
 
@@ -44,6 +44,7 @@ PACKAGES = [
     "age",
     "logrotate",
     "python3-boto3",
+    "pgbackrest",
 ]
 
 
@@ -125,6 +126,7 @@ def main() -> None:
         "record": digest(STATE / "record.json"),
         "backs_up": Path("/etc/airflow-hybrid-backup.json").exists(),
         "backups": sorted(map(str, STATE.glob("backup*/*.tar.age"))),
+        "archive": archive.facts(host, health=host.params["health"]),
         "seals": seal.unbroken(host),
         "containers": {it.name: describe(it) for it in container.on_host(host)},
     }

@@ -14,7 +14,7 @@ import glob
 import shutil
 from pathlib import Path
 
-from ..module_utils import container
+from ..module_utils import archive, container
 from ..module_utils.docker import Docker
 from ..module_utils.host import BROKERS, STATE, Host
 from ..module_utils.systemd import Unit
@@ -96,6 +96,8 @@ def main() -> None:
         units += [it.unit for it in sorted(container.on_host(host), key=lambda it: not it.generation)]
         units += [Unit(host, name) for group in groups for name in UNITS.get(group, [])]
         units += [Unit(host, name) for name, ours in BROKERS.items() if "broker" in groups and Path(ours).exists()]
+        units += [Unit(host, name) for name in archive.UNITS]
+        patterns += [*archive.FILES, archive.WORK]
         patterns += [*EVERYWHERE, *(name for group in groups for name in FILES.get(group, []))]
         patterns += [*(name for group in groups for name in DATA.get(group, [])), str(STATE)] if data else []
     units = [unit for unit in units if unit.is_active() or unit.show()["UnitFileState"] == "enabled"]

@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from ..contract import Json, settings, timeouts
 from ..refusal import refuse
-from . import external, parsers, task_pods
+from . import archive, external, parsers, task_pods
 from .variables import GROUPS, VARIABLES, near_miss
 
 # Kubernetes refuses a larger Secret, and Linux a longer environment variable.
@@ -155,7 +155,7 @@ def _is_unset(name: str, value: object) -> bool:
 def _is_never_blank(name: str) -> bool:
     """After a look-up that found nothing, the run would make up a secret, remove every DAG, or serve other queues."""
     is_secret = VARIABLES[name].parse in {parsers.password, parsers.key, parsers.token, parsers.fernet_key}
-    return is_secret or name in {"airflow_dags_dir", "airflow_worker_queues"}
+    return is_secret or name in {"airflow_dags_dir", "airflow_worker_queues", "airflow_restore_to"}
 
 
 def _path(typed: str, folder: str) -> str:
@@ -184,6 +184,7 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
     if needs_hosts and workers and not (groups["broker"] or cluster["broker_url"]):
         yield f"{_name(workers)}: workers need a broker. Put one host in the group airflow_broker."
     yield from external.problems(cluster, groups)
+    yield from archive.problems(groups, cluster)
     if groups["broker"] and not workers:
         yield (
             f"{groups['broker'][0]}: there is a broker, but the group airflow_workers is missing or empty. "

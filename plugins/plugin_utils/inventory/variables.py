@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from ..contract import speed_hooks, timeouts
 from ..plan import brokers
-from . import external, git_dags, mounts, objects, requirement_lines, sign_on, task_pods
+from . import archive, external, git_dags, mounts, objects, requirement_lines, sign_on, task_pods
 from . import parsers as p
 
 
@@ -152,6 +152,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "backup_bucket_region": Variable(p.label, "us-east-1", "Its region."),
         "backup_bucket_key_id": Variable(p.password, None, "Its access key. By default the database host's cloud identity."),
         "backup_bucket_secret": Variable(p.password, None, "That key's secret."),
+        "archive_to_bucket": Variable(p.boolean, False, "Keep the archive for [point-in-time recovery](backups.md#point-in-time-recovery) in that bucket, in place of a host in the group `airflow_archive`."),
     },
     "One run": {
         "force": Variable(_guards, [], "The guards to pass: `older_commit`, `rolled_back`, `database` to take over one that has runs, `objects` to take over what people made, `lost_host` to forget a control host. `true` is all."),
@@ -159,6 +160,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "release_wait": Variable(_seconds, 600, "Seconds that a release waits for tasks that it would kill, and an upgrade for all tasks."),
         "proof_timeout": Variable(_seconds, 300, "Seconds that the proof run may take."),
         "restore_from": Variable(p.text, None, "For `restore.yml`: a file, or the name of a backup on the hosts. By default the newest there."),
+        "restore_to": Variable(archive.moment, None, "For `restore.yml`: the time to take the database from the archive at, with its zone, such as `2027-01-02T10:15:00Z`. Or `latest`."),
         "backup_identity": Variable(p.text, None, "For `restore.yml`: the file with your private key, when the hosts have lost their own."),
         "restore_overwrite": Variable(p.boolean, False, "For `restore.yml`: replace a live database, or fill that of `airflow_database_url`."),
         "uninstall_data": Variable(p.boolean, False, "For `uninstall.yml`: also delete the database, logs, backups, secrets and namespaces."),
@@ -176,7 +178,14 @@ SECTIONS: dict[str, dict[str, Variable]] = {
 }  # fmt: skip
 
 VARIABLES = {f"airflow_{name}": variable for section in SECTIONS.values() for name, variable in section.items()}
-GROUPS = ("airflow_control", "airflow_database", "airflow_broker", "airflow_workers", "airflow_kubernetes_nodes")
+GROUPS: tuple[str, ...] = (
+    "airflow_control",
+    "airflow_database",
+    "airflow_broker",
+    "airflow_workers",
+    "airflow_kubernetes_nodes",
+)
+GROUPS += ("airflow_archive",)
 
 # Airflow's own words for things that have another name here.
 SYNONYMS = {

@@ -8,11 +8,11 @@ from ..contract import Json
 from ..fingerprint import fingerprint
 from ..inventory.asked import Inventory
 from ..release import record
-from . import backups, brokers, credentials
+from . import archive, backups, brokers, credentials
 from .topology import OWN_CERTIFICATE, Plan
 
 # With the role `host`, those that a seal covers.
-SERVICES = ("registry", "gateway", "database", "broker", "backup")
+SERVICES = ("registry", "gateway", "database", "broker", "backup", "archive")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Roles:
         if "control" in groups:
             roles |= {"registry": self._registry(host), "image": self._image(), "gateway": self.gateway()}
         if "database" in groups:
-            roles["database"] = self._database(host)
+            roles["database"] = self._database(host) | archive.postgresql(self.inventory, facts)
         if "broker" in groups:
             roles["broker"] = self._broker(host)
         if host == plan["database"]:
@@ -42,6 +42,7 @@ class Roles:
             roles["backup"] = {"settings": settings, "restoring": self.conf["restoring.py"]}
         elif facts["backs_up"]:
             roles["stops_backups"] = True
+        roles |= archive.roles(host, facts, plan, self.inventory, self.kept)
         services = {name: roles[name] for name in SERVICES if name in roles}
         if "registry" in services:
             services["registry"] = services["registry"] | {"new_nginx": None}

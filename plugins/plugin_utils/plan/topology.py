@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from ..addresses import in_url
 from ..contract import Json, limits, settings
-from ..inventory import external, mounts, objects, task_pods
+from ..inventory import archive, external, mounts, objects, task_pods
 from ..inventory.asked import Inventory
 from ..refusal import refuse
 from ..release.record import Record, Worker, load, needs_results
@@ -234,6 +234,7 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str, worker: W
         packages += ["age", *["python3-boto3"] * bool(inventory["cluster"]["backup_bucket"])]
         if theirs := inventory["cluster"]["database_url"]:
             packages.append("mariadb-client" if settings.is_mysql(theirs) else "postgresql-client")
+    packages += ["pgbackrest"] * (host in archive.hosts(inventory["groups"], inventory["cluster"]))
     docker = bool({"control", "peers", "workers"} & set(groups))
     if docker and not facts.get("docker"):
         packages.append("docker.io")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..contract import Json, certificates
 from ..inventory.asked import Inventory
+from ..plan import archive
 from ..plan.brokers import ENGINES
 from ..plan.report import table
 from .record import Record, Worker, image_of
@@ -57,6 +58,7 @@ def describe(
         )
 
     rows += _safety(inventory, facts, kept)
+    rows += [Row(host, "archive", health, slots=covers) for host, health, covers in archive.health(inventory, facts)]
 
     problems = [f"{row.host}: {row.component} is {row.health}." for row in rows if row.health not in {"", *WELL}]
     problems += [f"{file} does not import: {why}" for file, why in live.get("import_errors", {}).items()]

@@ -13,4 +13,5 @@ argument_specs:
           passwords: {type: dict, description: By role.}
           connections: {type: dict, description: The sizes of the pools and the limits.}
           shared_buffers: {type: int, description: In MiB.}
+          archive: {type: str, description: The settings for the archive. A host that never had one gets none.}
           pgbouncer_conf: {type: str, description: The part that does not follow the cluster's size.}

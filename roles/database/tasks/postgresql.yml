@@ -14,10 +14,21 @@
     dest: "{{ database_folder }}/main/conf.d/airflow.conf"
     mode: "0644"
 
+- name: Configure the archiving
+  ansible.builtin.include_role:
+    name: airflow_hybrid.cluster.archive
+    tasks_from: postgresql
+  vars:
+    archive_settings: "{{ database_plan.archive }}"
+    archive_conf_folder: "{{ database_folder }}/main/conf.d"
+  when: database_plan.archive is defined
+
 - name: Run PostgreSQL
   airflow_hybrid.cluster.service:
     name: postgresql@{{ database_folder | basename }}-main
-    files: ["{{ database_folder }}/main/conf.d/airflow.conf"]
+    files: >-
+      {{ [database_folder ~ '/main/conf.d/airflow.conf']
+         + ([database_folder ~ '/main/conf.d/archive.conf'] if database_plan.archive is defined else []) }}
     revive: true
     listens: "5432"
 

@@ -15,6 +15,7 @@ argument_specs:
         required: true
         options:
           dump: {type: str, description: The file on the operator's machine.}
+          time: {type: str, description: The time at which to take the database from the archive in place of that file.}
           record: {type: dict, description: One that says that a restore has begun.}
           keepers: {type: list, description: The hosts that keep the record.}
           running: {type: list, description: The components to stop.}

@@ -1,4 +1,14 @@
 ---
+# First, so that a failure leaves the cluster running.
+- name: Take the dump from the archive
+  ansible.builtin.include_role:
+    name: airflow_hybrid.cluster.archive
+    tasks_from: recover
+  vars:
+    archive_time: "{{ restore_plan.time }}"
+    archive_dump: /var/lib/airflow-hybrid/restoring.dump
+  when: restore_plan.time is not none
+
 - name: Note that a restore has begun
   ansible.builtin.import_role:
     name: airflow_hybrid.cluster.release
@@ -23,6 +33,7 @@
         dest: /var/lib/airflow-hybrid/restoring.dump
         mode: "0600"
       diff: false
+      when: restore_plan.time is none
 
     - name: Load the dump
       ansible.builtin.import_role:

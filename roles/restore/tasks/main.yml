@@ -40,3 +40,16 @@
   run_once: true
   no_log: true
   register: restore_state
+
+# A host that replaces a lost one cannot ask yet. It refuses the time once it has pgBackRest.
+- name: Hold the time against the archive
+  ansible.builtin.import_role:
+    name: airflow_hybrid.cluster.archive
+    tasks_from: check
+    rolespec_validate: false
+  vars:
+    archive_time: "{{ restore_inventory.cluster.restore_to }}"
+    archive_host: "{{ restore_inventory.backups }}"
+  when:
+    - restore_inventory.cluster.restore_to is not none
+    - restore_facts[restore_inventory.backups].archive.reads | default(false)

@@ -25,7 +25,12 @@ def _general_name(name: str) -> x509.GeneralName:
 
 
 def issue(
-    title: str, now: datetime, names: list[str] | None = None, ca: Json | None = None, life: timedelta = LONG_LIFE
+    title: str,
+    now: datetime,
+    names: list[str] | None = None,
+    ca: Json | None = None,
+    life: timedelta = LONG_LIFE,
+    client: bool = False,
 ) -> Json:
     """A server's certificate for these names, or with no `ca` the CA's own."""
     key = ec.generate_private_key(ec.SECP256R1())
@@ -53,7 +58,8 @@ def issue(
     )
     if names:
         builder = builder.add_extension(x509.SubjectAlternativeName(map(_general_name, names)), critical=False)
-        builder = builder.add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
+        uses = [ExtendedKeyUsageOID.SERVER_AUTH, *[ExtendedKeyUsageOID.CLIENT_AUTH] * client]
+        builder = builder.add_extension(x509.ExtendedKeyUsage(uses), critical=False)
     pem = serialization.Encoding.PEM
     return {
         "names": names or [],
