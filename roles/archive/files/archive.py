@@ -177,7 +177,7 @@ class Repository:
         if moment is None and self.backups:
             return self.span(self.backups[-1])
         for backup in [it for it in self.backups if it["timestamp"]["stop"] + 1 <= (moment or 0)][-1:]:
-            if moment and moment <= (span := self.span(backup, moment)).end:
+            if moment and int(moment) <= (span := self.span(backup, moment)).end:
                 return span
         ends = [it["timestamp"]["stop"] + 1 for it in self.backups[1:]] + [float("inf")]
         raise ArchiveError(
