@@ -59,6 +59,29 @@ print(len(app.versions.versions))
     assert printed(program, tmp_path).splitlines()[-1] == "1"
 
 
+def test_what_a_failover_leans_on_is_as_we_know_it(tmp_path):
+    program = """
+from inspect import getsource
+from airflow.api_fastapi.execution_api.routes import task_instances as routes
+from airflow.jobs.scheduler_job_runner import SchedulerJobRunner as S
+from airflow.jobs.triggerer_job_runner import TriggerRunnerSupervisor
+from kombu.transport.redis import Channel
+from redis import SSLConnection
+for owner, words in [
+    (routes.ti_update_state, "= _create_ti_state_update_query_and_update_state(\\n            ti_patch_payload="),
+    (routes.ti_update_state, "session.rollback()"),
+    (S._execute, "self._run_scheduler_loop()"),
+    (S.adopt_or_reset_orphaned_tasks, "self._executor_to_workloads(tis_to_adopt_or_reset, session)"),
+    (TriggerRunnerSupervisor.run, "self.run_once()"),
+    (Channel._connparams, "self.connection_class_ssl"),
+    (SSLConnection._connect, "super()._connect()"),
+]:
+    assert words in getsource(owner), words
+print("known")
+"""
+    assert printed(program, tmp_path).splitlines()[-1] == "known"
+
+
 def test_our_list_of_retired_options_is_airflows(tmp_path):
     said = printed((CHECKOUT / "tests/support/retired_options.py").read_text(), tmp_path)
     assert json.loads(said[said.rindex("{") :]) == RETIRED

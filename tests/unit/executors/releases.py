@@ -1,6 +1,5 @@
 """Which release a pod is made from."""
 
-import json
 from types import SimpleNamespace
 
 from airflow_hybrid.contract import settings
@@ -13,7 +12,7 @@ def test_a_pod_has_the_earlier_release_until_the_roster_says_that_the_new_one_is
     roster, ours = {"pods": "earlier"}, settings.load()
     earlier = {"image": "airflow@sha256:old", "extra_images": {}, "kubernetes": ours["kubernetes"] | {"secret": "old"}}
     monkeypatch.setitem(ours, "earlier", earlier)
-    monkeypatch.setattr(serving, "Control", lambda *_, **__: SimpleNamespace(request=lambda *_: json.dumps(roster)))
+    monkeypatch.setattr(serving, "Roster", lambda _: SimpleNamespace(read=lambda: roster))
     scheduler.start()
 
     def made_from():

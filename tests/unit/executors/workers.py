@@ -1,19 +1,19 @@
 import pytest
 from airflow.models import TaskInstance
 from airflow_hybrid.celery import ends
-from airflow_hybrid.celery.executor import REVIEW_EVERY
+from airflow_hybrid.celery.lost import LEFT_TO_ITS_WORKER
 
 
 def review(scheduler, times):
     for _ in range(times):
-        scheduler.loop(after=REVIEW_EVERY + 1)
+        scheduler.loop(after=LEFT_TO_ITS_WORKER + 1)
     scheduler.loop()
 
 
 def test_a_task_that_the_broker_lost_is_sent_again(scheduler):
     run = scheduler.trigger("on_worker")
     (lost,) = scheduler.take_messages()
-    review(scheduler, 2)
+    review(scheduler, 3)
     (again,) = scheduler.take_messages()
     assert again["ti"] == lost["ti"]
     assert again["log_path"] == lost["log_path"]
@@ -22,7 +22,7 @@ def test_a_task_that_the_broker_lost_is_sent_again(scheduler):
 
 def test_a_task_that_waits_in_its_queue_is_sent_once(scheduler):
     scheduler.trigger("on_worker")
-    review(scheduler, 2)
+    review(scheduler, 3)
     assert len(scheduler.take_messages()) == 1
 
 

@@ -7,9 +7,11 @@ import sys
 
 from ..contract import settings
 from ..contract.settings import Json
+from ..failover import setup as failover
 
 
 def answer(arguments: Json) -> Json:
+    failover.for_clients()
     return dict(importlib.import_module(f"airflow_hybrid.admin.{sys.argv[1]}").run(**arguments))
 
 

@@ -11,6 +11,7 @@ def run() -> Json:
     return {
         "schema": database.schema(),
         "runtime": release.load()["id"],
+        "fails_over": True,
         "baked": {"id": dag_versions.identify(scan(settings.BAKED_DAGS)), "commit": copies.baked()["commit"]},
         "version_named": release.load()["version_named"],
         "extra_images": release.load()["extra_images"],

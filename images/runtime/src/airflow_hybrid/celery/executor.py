@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from airflow.executors.workloads import ExecuteTask
@@ -14,16 +15,17 @@ from kombu.exceptions import OperationalError
 from ..contract.reporting import ENDED
 from ..executors import callbacks, containment, tasks
 from ..executors.containment import contained
-from .queues import patient
+from .lost import Lost
 
-RETRY_AFTER = 3
-REVIEW_EVERY = 20
+RETRY_AFTER = 1
 
 
 class CeleryExecutor(celery_executor.CeleryExecutor):
     _send_after = 0.0
-    _review_after = 0.0
-    _missing: frozenset[Any] = frozenset()
+
+    @cached_property
+    def _lost(self) -> Lost:
+        return Lost(self.celery_app)
 
     def _send_workloads_to_celery(self, workloads: Sequence[Any]) -> list[Any]:
         """What gets no result here stays queued in the executor, where Airflow would fail it."""
@@ -62,17 +64,14 @@ class CeleryExecutor(celery_executor.CeleryExecutor):
 
     def sync(self) -> None:
         with contained("Following the workers' tasks"):
-            queued = self._follow()
-            if time.monotonic() > self._review_after:
-                self._review_after = time.monotonic() + REVIEW_EVERY
-                self._send_lost(queued)
+            tasks.send_again(self, self._lost.among(self._follow()))
 
-    def _follow(self) -> list[Any]:
-        """Frees the slots of what is over, and returns the tasks that have not started."""
+    def _follow(self) -> dict[Any, str]:
+        """Frees the slots of what is over, and returns the Celery id of each task that has not started."""
         of_tasks = {key for key in self.workloads if isinstance(key, tasks.Key)}
         rows = tasks.deliveries(of_tasks)
         rows |= {key: (state, "") for key, state in callbacks.states(self.workloads.keys() - of_tasks).items()}
-        queued = []
+        queued = {}
         for key in list(self.workloads):
             state, delivery = rows.get(key, (None, ""))
             if state not in tasks.ACTIVE:
@@ -84,28 +83,5 @@ class CeleryExecutor(celery_executor.CeleryExecutor):
                 outcome = TaskInstanceState.SUCCESS if state == "restarting" else TaskInstanceState.FAILED
                 self.event_buffer[key] = outcome, delivery.removeprefix(ENDED)
             elif state == "queued" and key in of_tasks:
-                queued.append(key)
+                queued[key] = delivery
         return queued
-
-    def _send_lost(self, queued: list[Any]) -> None:
-        # Twice in a row, because a task that is just starting is in no queue either.
-        missing = self._in_no_queue(queued)
-        tasks.send_again(self, missing & self._missing)
-        self._missing = missing - self._missing
-
-    def _in_no_queue(self, queued: list[Any]) -> frozenset[Any]:
-        """Those whose queue is empty: they were never sent, or went down with a broker or a worker."""
-        if not queued:
-            return frozenset()
-        queues = tasks.queues(queued)
-        with self.celery_app.connection_for_write(transport_options={"socket_timeout": 5}) as broker:
-            try:
-                channel = broker.ensure_connection(max_retries=0).channel()
-                empty = {name for name in set(queues.values()) if not self._length(name, channel)}
-            except (OperationalError, *broker.connection_errors, *broker.channel_errors) as error:
-                self.log.warning("The broker cannot be asked for its queues: %r", error)
-                return frozenset()
-        return frozenset(key for key, queue in queues.items() if queue in empty)
-
-    def _length(self, queue: str, channel: Any) -> int:
-        return int(patient(self.celery_app.amqp.queues[queue])(channel).queue_declare().message_count)

@@ -15,9 +15,10 @@ from celery.worker import state
 from ..contract import roster, settings
 from ..contract.reporting import LONGEST_ERROR
 from ..contract.roster import Mode
+from ..failover import gateways
 from ..logs import spool
 from ..process import health
-from ..process.gateway_client import UNAVAILABLE, Control
+from ..process.gateway_client import UNAVAILABLE, Roster
 from . import journal, reconnect, reporter
 from .queues import patient
 
@@ -30,8 +31,8 @@ class Follower:
     def __init__(self) -> None:
         self._worker = settings.load()["worker"]
         # Without a roster, a worker serves until Kubernetes tells it to stop.
-        self._control = Control("log-writer", timeout=INTERVAL) if self._worker.get("roster", True) else None
-        self._mode = Mode.STANDBY if self._control else Mode.SERVING
+        self._roster = Roster("log-writer") if self._worker.get("roster", True) else None
+        self._mode = Mode.STANDBY if self._roster else Mode.SERVING
         self._problem = ""
         self._lock = threading.Lock()
         self.connected = False
@@ -73,15 +74,14 @@ class Follower:
 
     def _read_roster(self) -> None:
         """When the roster cannot be read, the worker goes on as it was."""
-        if not self._control:
+        if not self._roster:
             return
         try:
-            published = json.loads(self._control.request("GET", "/roster.json"))
-            mode = roster.mode(published, self._worker["name"], self._worker["generation"])
+            mode = roster.mode(self._roster.read(), self._worker["name"], self._worker["generation"])
         except (*UNAVAILABLE, ValueError) as error:
             if not self._problem:
                 log.warning("The roster cannot be read, so this worker stays %s: %s", self._mode, error)
-            self._problem = f"it cannot read the roster at {self._control.url}: {error}"
+            self._problem = f"it cannot read the roster at {', '.join(gateways.urls())}: {error}"
             return
         if mode is not self._mode:
             log.info("By the roster, this worker is now %s", mode)

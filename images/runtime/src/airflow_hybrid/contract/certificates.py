@@ -30,9 +30,10 @@ def issue(
     names: list[str] | None = None,
     ca: Json | None = None,
     life: timedelta = LONG_LIFE,
+    *,
     client: bool = False,
 ) -> Json:
-    """A server's certificate for these names, or with no `ca` the CA's own."""
+    """A server's certificate for these names, or with no `ca` the CA's own. A `client` can also log in with it."""
     key = ec.generate_private_key(ec.SECP256R1())
     subject = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, title)])
     signer = serialization.load_pem_private_key(ca["key"].encode(), None) if ca else key

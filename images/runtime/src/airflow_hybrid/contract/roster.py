@@ -3,6 +3,7 @@
 {"format": 1, "workers": {"worker1": {"serve": "3fa85f64", "standby": ["9c1185a5"]}}}
 
 While a release is being proved it also has "pods": "earlier", and task pods are made from the release before it.
+With several gateways it has a "serial", of which the highest counts, and "control": the releases that may run there.
 """
 
 from enum import StrEnum
@@ -24,6 +25,10 @@ def mode(roster: Json, worker: str, generation: str) -> Mode:
     if generation == entry["serve"]:
         return Mode.SERVING
     return Mode.STANDBY if generation in entry["standby"] else Mode.RETIRING
+
+
+def allows(roster: Json, release: str) -> bool:
+    return release in roster.get("control", [release])
 
 
 def proof_queue(worker: str, generation: str) -> str:

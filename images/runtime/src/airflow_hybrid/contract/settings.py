@@ -246,8 +246,9 @@ def _authority(service: Json, password: str) -> str:
 
 def postgresql(database: Json, password: str, scheme: str = "postgresql+psycopg") -> str:
     tls = {"sslmode": "verify-full", "sslrootcert": ca} if (ca := trust(database)) else {"sslmode": "disable"}
+    patience = 3 if "hosts" in database else 10
     # Without the last two, a connection to a host that has vanished hangs for a quarter of an hour or more.
-    query = urlencode(tls | {"connect_timeout": 10, "keepalives_idle": 20, "tcp_user_timeout": 30_000})
+    query = urlencode(tls | {"connect_timeout": patience, "keepalives_idle": 20, "tcp_user_timeout": 30_000})
     return f"{scheme}://{_authority(database, password)}/{quote(database['name'], safe='')}?{query}"
 
 

@@ -11,6 +11,7 @@ from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 
 from ..contract import settings
 from ..contract.settings import Json
+from ..failover import leaders
 
 Error = psycopg.Error
 
@@ -25,9 +26,8 @@ def connect(service: Json, password: str) -> Any:
         from .mysql import Connection
 
         return Connection(service, password)
-    return psycopg.connect(
-        settings.postgresql(service, password, "postgresql"), autocommit=True, prepare_threshold=None
-    )
+    url = settings.postgresql(service | {"host": leaders.serving(service)}, password, "postgresql")
+    return psycopg.connect(url, autocommit=True, prepare_threshold=None)
 
 
 def metadata() -> Any:

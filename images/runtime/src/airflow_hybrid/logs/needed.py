@@ -6,8 +6,7 @@ import zlib
 from collections.abc import Iterable
 
 from ..contract import settings
-from ..process.gateway_client import Control
-from .store import LogStore, WebDav, new_stream
+from .store import LogStore, new_stream, on_gateways
 
 _OF_A_RUN = re.compile(r"(?:(?:[^{}/]|\{\{ *ti\.(?:dag_id|run_id) *\}\})*/)*")
 
@@ -23,5 +22,5 @@ def publish(folders: Iterable[str]) -> None:
     """A bucket is left to its own lifecycle rules."""
     place = settings.load().get("logs", {})
     if "bucket" not in place or place.get("earlier_on_control"):
-        store = LogStore(WebDav(Control("log-writer", url=place.get("url"))))
+        store = LogStore(on_gateways("log-writer"))
         store.write(".needed", new_stream(), 0, zlib.compress(json.dumps(sorted(set(folders))).encode()))

@@ -16,7 +16,8 @@ from http import HTTPStatus
 from typing import NamedTuple, Protocol
 
 from ..contract import settings
-from ..process.gateway_client import Control, Refused
+from ..failover import gateways
+from ..process.gateway_client import Control, Refused, from_gateways
 from .cache import Cache
 
 _CHUNK = re.compile(r"@(\d+\.[0-9a-f]+)-(\d+)-(\d+)")
@@ -61,6 +62,30 @@ class WebDav:
             return []
 
 
+class TwoOfSeveral:
+    """Each chunk is on two gateways, so all but one of them have every chunk between them."""
+
+    def __init__(self, stores: dict[str, Files]) -> None:
+        self._stores = stores
+
+    def put(self, path: str, data: bytes) -> None:
+        from_gateways(lambda url: self._stores[url].put(path, data), 2)
+
+    def get(self, path: str) -> bytes:
+        return from_gateways(lambda url: self._stores[url].get(path), 1)[0]
+
+    def names(self, folder: str) -> list[str]:
+        lists = from_gateways(lambda url: self._stores[url].names(folder), len(self._stores) - 1, all_that_answer=True)
+        return sorted({name for names in lists for name in names})
+
+
+def on_gateways(login: str) -> Files:
+    """The chart's store has an address of its own."""
+    urls = [url] if (url := settings.load().get("logs", {}).get("url")) else gateways.urls()
+    stores: dict[str, Files] = {url: WebDav(Control(login, url=url, keep_open=login == "log-reader")) for url in urls}
+    return TwoOfSeveral(stores) if urls[1:] else stores[urls[0]]
+
+
 def connect(login: str, cache: Cache | None = None) -> "LogStore":
     """As log-writer or log-reader."""
     place = settings.load().get("logs", {})
@@ -70,7 +95,7 @@ def connect(login: str, cache: Cache | None = None) -> "LogStore":
 
         stores.append(Bucket(place["bucket"], login))
     if not stores or place.get("earlier_on_control"):
-        stores.append(WebDav(Control(login, url=place.get("url"), keep_open=login == "log-reader")))
+        stores.append(on_gateways(login))
     return LogStore(*stores, cache=cache)
 
 

@@ -1,6 +1,5 @@
 """The figures of one scrape. docs/alerts.md lists them."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 from ..contract import certificates, release, settings
 from ..contract.settings import KUBERNETES, POD_QUEUE
 from ..db import database
-from ..process.gateway_client import UNAVAILABLE, Control
+from ..process.gateway_client import UNAVAILABLE, Roster
 from . import reports
 from .reports import Report
 
@@ -44,7 +43,7 @@ def gather() -> list[Figure]:
     except database.Error:
         return [*figures, _ours("database_up", 0)]
     fresh = [report for report in known if report.is_fresh]
-    return [*figures, _ours("database_up", 1), *_hosts(fresh), *_workers(known), *_skew(known)]
+    return [*figures, _ours("database_up", 1), *_hosts(fresh), *_workers(known), *_skew(known), *_redundancy(fresh)]
 
 
 def _tasks(connection: Any) -> Iterator[Figure]:
@@ -85,6 +84,19 @@ def _hosts(fresh: list[Report]) -> Iterator[Figure]:
             yield Figure(it.name, it.value, it.labels | {"host": report.host, "component": report.component}, it.kind)
 
 
+def _redundancy(fresh: list[Report]) -> Iterator[Figure]:
+    if gateways := settings.load().get("gateways"):
+        yield _ours("hosts_listed", len(gateways), group="control")
+        yield _ours("hosts_up", sum(it.well for it in fresh if it.component == "scheduler"), group="control")
+    if listed := settings.load()["database"].get("hosts"):
+        members = next((report.members for report in reversed(fresh) if report.members), [])
+        yield _ours("hosts_listed", len(listed), group="database")
+        yield _ours("hosts_up", sum(it.well for it in members), group="database")
+        for member in members:
+            yield _ours("database_leader", member.leads, host=member.name)
+            yield _ours("database_lag_bytes", member.lag, host=member.name)
+
+
 def _workers(known: list[Report]) -> Iterator[Figure]:
     running = [report.worker for report in known if report.worker and report.is_fresh]
     serving = [it.worker for it in known if it.worker and it.is_fresh and it.well and it.worker.serving]
@@ -105,7 +117,7 @@ def _wanted_workers() -> list[str]:
     if "workers" in settings.load():
         return list(settings.load()["workers"])
     try:
-        roster = json.loads(Control("log-reader").request("GET", "/roster.json"))
+        roster = Roster("log-reader").read()
     except UNAVAILABLE:
         return []
     return [name for name, entry in roster["workers"].items() if entry["serve"] and not entry.get("idle")]

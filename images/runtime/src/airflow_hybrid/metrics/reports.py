@@ -37,6 +37,13 @@ class Worker(BaseModel):
     busy: int
 
 
+class Member(BaseModel):
+    name: Word
+    leads: bool
+    well: bool
+    lag: int
+
+
 class Report(BaseModel):
     host: Word
     component: Word
@@ -46,6 +53,8 @@ class Report(BaseModel):
     worker: Worker | None = None
     backup: int | None = None
     """The time of the newest one."""
+    members: list[Member] = Field(default_factory=list)
+    """The database's hosts, from one of them."""
     samples: list[Sample] = Field(default_factory=list)
     received: float = 0
 

@@ -1,13 +1,12 @@
 """Which release's image and settings a pod gets. Until a new one is proved, only its proof runs on it."""
 
-import json
 import time
 from contextlib import suppress
 
 from ..contract import release, settings
 from ..contract.proof import PROOF
 from ..contract.settings import Json
-from ..process.gateway_client import UNAVAILABLE, Control
+from ..process.gateway_client import UNAVAILABLE, Roster
 
 INTERVAL = 1
 
@@ -24,8 +23,7 @@ class Serving:
     def is_earlier(self) -> bool:
         if self._earlier and time.monotonic() > self._asked + INTERVAL:
             with suppress(*UNAVAILABLE, ValueError):
-                roster = json.loads(Control("log-writer", timeout=2).request("GET", "/roster.json"))
-                self._is_unproved = roster.get("pods") == "earlier"
+                self._is_unproved = Roster("log-writer").read().get("pods") == "earlier"
                 # The roster goes back only with another scheduler.
                 self._earlier = self._earlier if self._is_unproved else None
             self._asked = time.monotonic()

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from importlib import import_module
 
 from ..contract import settings as files
 from ..contract import timeouts, versions
@@ -13,6 +14,7 @@ from ..contract.pod_template import pod_template
 from ..contract.roster import proof_queue
 from ..contract.settings import Json
 from ..dags.versions import copies
+from ..failover import leaders
 from ..metrics import statsd
 from ..tasks import task_environment
 from . import health, user_environment
@@ -75,6 +77,16 @@ def _await_dags(settings: Json) -> None:
         following.once(store.Store())
 
 
+def _at_the_leaders(settings: Json) -> Json:
+    """For Airflow's own command line, which knows one address of each. The components follow a change."""
+    from_here = dict(settings)
+    if "hosts" in (database := settings.get("database", {})):
+        from_here["database"] = database | {"host": leaders.serving(database)}
+    if "hosts" in (broker := settings.get("celery", {}).get("broker", {})):
+        from_here["celery"] = settings["celery"] | {"broker": broker | {"host": leaders.serving(broker)}}
+    return from_here
+
+
 def main() -> None:
     arguments = sys.argv[1:] or ["airflow", "--help"]
     copies.begin()
@@ -91,8 +103,10 @@ def main() -> None:
         files.POD_TEMPLATE.write_text(json.dumps(pod_template(settings)))
     if arguments[0] in {"worker", *CONTROL}:
         _await_dags(settings)
+    if arguments[0] == "dag-processor" and settings.get("standby"):
+        import_module("airflow_hybrid.failover.standby").await_turn()
     os.environ["AIRFLOW_HOME"] = str(task_environment.make_home())
-    ours = task_environment.trust() | files.environment(settings)
+    ours = task_environment.trust() | files.environment(_at_the_leaders(settings))
     has_background = arguments[0] in {"worker", *CONTROL} - {"api-server"} and not settings.get("dev")
     if has_background or "AIRFLOW_IS_K8S_EXECUTOR_POD" in os.environ:
         ours |= _start_background(arguments[0], settings)

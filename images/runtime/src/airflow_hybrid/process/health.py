@@ -34,13 +34,16 @@ def await_services(settings: Json) -> None:
 
 def _missing(settings: Json) -> str:
     from ..db import database
+    from ..failover import fence, leaders
 
     if stale := release.stale(settings.get("extra_images", {})):
         return stale
+    if "release" in settings and (fenced := fence.problem()):
+        return fenced
     try:
         if "worker" in settings:
             broker = settings["celery"]["broker"]
-            socket.create_connection((broker["host"], broker["port"]), timeout=10).close()
+            socket.create_connection((leaders.serving(broker), broker["port"]), timeout=10).close()
             return _another_airflow(settings)
         with database.metadata() as connection:
             return database.unprepared(connection) if settings.get("awaits_setup") else ""

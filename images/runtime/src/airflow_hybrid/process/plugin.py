@@ -29,7 +29,14 @@ def _worker_door(app: Any) -> Any:
     )
 
 
+def _ready(app: Any) -> Any:
+    from ..failover.ready import Ready
+
+    return Ready(app)
+
+
 def _middleware() -> Iterator[Any]:
+    yield {"name": "Load balancers", "middleware": _ready}
     if (settings.FOLDER / "log-writer").exists():
         yield {"name": "Workers and pods", "middleware": _worker_door}
     if speed_hooks.is_on(settings.load()["config"], "wake"):

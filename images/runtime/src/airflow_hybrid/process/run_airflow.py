@@ -5,6 +5,7 @@ from importlib import import_module
 
 from .. import speed
 from ..contract import settings
+from ..failover import setup as failover
 from ..tasks import supervision
 from . import health
 
@@ -25,6 +26,7 @@ def main() -> None:
     speed.install(settings.load()["config"], "local" if local else "warm" if warm else component)
     if (runs_tasks or component in {"triggerer", "dag-processor"}) and not settings.load().get("dev"):
         import_module("airflow_hybrid.logs.capture").install()
+    failover.for_component(component)
     if runs_tasks:
         supervision.install()
     if component == "dag-processor":

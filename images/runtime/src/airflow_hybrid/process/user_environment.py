@@ -21,7 +21,8 @@ def without_proxy(environment: dict[str, str], settings: Json) -> dict[str, str]
 
 
 def _our_hosts(environment: dict[str, str], settings: Json) -> Iterator[str | None]:
-    yield from ("localhost", "127.0.0.1", urlsplit(settings["control"]).hostname)
+    yield from ("localhost", "127.0.0.1")
+    yield from (urlsplit(url).hostname for url in settings.get("gateways", [settings["control"]]))
     if cluster := environment.get("KUBERNETES_SERVICE_HOST"):
         yield from (cluster, "kubernetes.default.svc")
     if (kubeconfig := FOLDER / "kubeconfig").exists():

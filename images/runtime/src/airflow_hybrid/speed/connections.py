@@ -17,7 +17,7 @@ KEPT_FOR = 5
 def _in_a_slot(**_: object) -> None:
     make_transport = Client._init_transport
     transports: list[Any] = []
-    gateways: dict[str, Control] = {}
+    gateways: dict[tuple[str, str], Control] = {}
     used = 0.0
 
     def kept_transport(self: Any, **options: Any) -> Any:
@@ -27,13 +27,13 @@ def _in_a_slot(**_: object) -> None:
             transports[0].close = lambda: None
         return transports[0]
 
-    def kept_gateway(login: str, *, url: str | None, **_: object) -> Control:
+    def kept_gateway(login: str, *, url: str, **_: object) -> Control:
         nonlocal used
-        gateways[login] = gateways.get(login) or Control(login, url=url, keep_open=True)
-        if time.monotonic() > used + KEPT_FOR:
-            gateways[login].close()
+        for idle in gateways.values() if time.monotonic() > used + KEPT_FOR else ():
+            idle.close()
+        gateways[login, url] = gateways.get((login, url)) or Control(login, url=url, keep_open=True)
         used = time.monotonic()
-        return gateways[login]
+        return gateways[login, url]
 
     def in_a_fork() -> None:
         while transports:

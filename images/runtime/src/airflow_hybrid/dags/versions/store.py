@@ -65,6 +65,14 @@ class Store:
         self.execute("SELECT 1")
         database.put(self._connection, NOTES, key, json.dumps(value))
 
+    def swap(self, key: str, old: Json, new: Json) -> bool:
+        """Unless someone else has changed the note since it was `old`."""
+        if not old:
+            self.create()
+            self._insert(NOTES, key, "{}")
+        change = f'UPDATE {NOTES} SET value = %s WHERE "key" = %s AND value = %s'
+        return bool(self.execute(change, json.dumps(new), key, json.dumps(old)).rowcount)
+
     def withdraw(self, request: Json) -> None:
         """Unless another has taken its place."""
         self.execute(f'DELETE FROM {NOTES} WHERE "key" = %s AND value = %s', "wanted", json.dumps(request))

@@ -1,0 +1,1 @@
+"""What lets work go on when one of several hosts is lost."""
