@@ -1,7 +1,8 @@
 ---
 - name: Release the DAGs
-  hosts: airflow_control[0]:localhost
+  hosts: airflow_control:localhost
   gather_facts: false
+  become: true
   tasks:
     - name: Read the inventory
       ansible.builtin.import_role:
@@ -11,8 +12,21 @@
       vars:
         plan_needs_files: false
 
+    - name: Take the lease
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.plan
+        tasks_from: lease
+        rolespec_validate: false
+
+    - name: Read the record
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.plan
+        tasks_from: stored
+        rolespec_validate: false
+
     - name: Release the DAGs
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.dags
+        rolespec_validate: false
       vars:
-        dags_inventory: "{{ plan_input.inventory }}"
+        dags_stored: "{{ plan_stored }}"

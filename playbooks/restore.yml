@@ -16,7 +16,7 @@
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.restore
       vars:
-        restore_inventory: "{{ plan_input.inventory }}"
+        restore_inventory: "{{ plan_stored.inventory }}"
         restore_facts: "{{ plan_facts }}"
         restore_stored: "{{ plan_stored }}"
 

@@ -9,8 +9,14 @@
   gather_facts: false
   become: true
   tasks:
+    - name: Find the database's leader
+      ansible.builtin.import_role:
+        name: airflow_hybrid.cluster.plan
+        tasks_from: stored
+        rolespec_validate: false
+
     - name: Unpause the DAGs that the restore paused
       ansible.builtin.include_role:
         name: airflow_hybrid.cluster.backup
         tasks_from: resume
-      when: inventory_hostname == plan_input.inventory.backups
+      when: inventory_hostname == plan_stored.inventory.backups

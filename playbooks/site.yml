@@ -22,20 +22,22 @@
       when: plan_roles.host is defined
 
 - name: Bake the image
-  hosts: airflow_control[0]
+  hosts: airflow_control
   gather_facts: false
   become: true
   any_errors_fatal: true
-  pre_tasks:
+  tasks:
     - name: Run the registry
       ansible.builtin.include_role: {name: airflow_hybrid.cluster.registry}
       vars: {registry_plan: "{{ plan_roles.registry }}"}
       when: plan_roles.registry is defined and not plan_site.rotate
-  roles:
-    - role: airflow_hybrid.cluster.image
-      image_inventory: "{{ plan_input.inventory }}"
-      image_plan: "{{ plan_roles.image }}"
-      when: not plan_site.rotate
+
+    - name: Bake and gate the image
+      ansible.builtin.include_role: {name: airflow_hybrid.cluster.image}
+      vars:
+        image_inventory: "{{ plan_input.inventory }}"
+        image_plan: "{{ plan_roles.image }}"
+      when: plan_roles.image is defined and not plan_site.rotate
 
 - name: Judge the release
   hosts: *cluster
@@ -47,7 +49,7 @@
         name: airflow_hybrid.cluster.plan
         tasks_from: steps
       vars:
-        plan_baked: "{{ hostvars[groups.airflow_control[0]].image_result | default(none) }}"
+        plan_baked: "{{ hostvars[plan_site.plan.control].image_result | default(none) }}"
       run_once: true
 
     - name: Refuse it while nothing has changed
@@ -66,6 +68,7 @@
         rolespec_validate: false
       vars:
         host_secrets: "{{ plan_roles.new_secrets }}"
+        host_serial: "{{ plan_site.serial }}"
       any_errors_fatal: true
       when: plan_roles.new_secrets is defined
 
@@ -75,9 +78,21 @@
   become: true
   any_errors_fatal: true
   tasks:
+    - name: Back up a database that is about to get several hosts
+      ansible.builtin.include_role:
+        name: airflow_hybrid.cluster.backup
+        tasks_from: run
+      vars:
+        backup_host: "{{ inventory_hostname }}"
+        backup_arguments: [make, upgrade]
+      when: plan_roles.founds.backup | default(false)
+
     - name: Run the database
       ansible.builtin.include_role: {name: airflow_hybrid.cluster.database}
-      vars: {database_plan: "{{ plan_roles.database }}"}
+      vars:
+        database_plan: "{{ plan_roles.database }}"
+        database_founds: "{{ plan_roles.founds is defined }}"
+        database_is_formed: "{{ plan_site.stored.record.database_hosts | default([]) | length > 0 }}"
       when: plan_roles.database is defined
 
 - name: Set up the archive
@@ -98,7 +113,7 @@
       when: plan_roles.stops_archive is defined
 
 - name: Set up the backups
-  hosts: airflow_database:airflow_control[0]
+  hosts: airflow_database:airflow_control
   gather_facts: false
   become: true
   any_errors_fatal: true
@@ -148,7 +163,7 @@
       when: plan_roles.broker is defined
 
 - name: Run the gateway and the log store
-  hosts: airflow_control[0]
+  hosts: airflow_control
   gather_facts: false
   become: true
   any_errors_fatal: true

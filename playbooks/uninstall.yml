@@ -18,6 +18,6 @@
       ansible.builtin.import_role:
         name: airflow_hybrid.cluster.uninstall
       vars:
-        uninstall_inventory: "{{ plan_input.inventory }}"
+        uninstall_inventory: "{{ plan_stored.inventory }}"
         uninstall_facts: "{{ plan_facts }}"
         uninstall_stored: "{{ plan_stored }}"

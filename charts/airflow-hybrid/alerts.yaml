@@ -21,6 +21,24 @@ groups:
           runbook: >-
             Look at its host's disk, and at the journal of PostgreSQL and PgBouncer. Tasks outlast ten minutes of
             this. If the host is lost, run restore.yml.
+      - alert: AirflowRedundancyLost
+        expr: max by (job, group) (airflow_hybrid_hosts_up{job=~"airflow.*"}) < max by (job, group) (airflow_hybrid_hosts_listed{job=~"airflow.*"})
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A {{ $labels.group }} host is missing, and the loss of another may stop Airflow"
+          runbook: >-
+            Run status.yml, which names it. Start it again, or put a new host in its place in the inventory. Then run
+            site.yml.
+      - alert: AirflowStandbyLags
+        expr: max by (job, host) (airflow_hybrid_database_lag_bytes{job=~"airflow.*"}) > 256 * 1024 * 1024
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The database on {{ $labels.host }} is far behind the leader"
+          runbook: >-
+            Look at that host's disk and network, and at `journalctl -u patroni`. It cannot take over until it has
+            caught up.
       - alert: AirflowComponentDown
         expr: max by (job, component) (airflow_hybrid_components_up{job=~"airflow.*"}) == 0
         for: 3m

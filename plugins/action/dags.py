@@ -21,9 +21,8 @@ class ActionModule(Action):
     _requires_connection = True
 
     def act(self, **arguments: Any) -> Json:
-        inventory, cluster = arguments["inventory"], arguments["inventory"]["cluster"]
-        if (stored := self.module("stored")).get("failed"):
-            raise PlanError(stored["msg"])
+        stored = arguments["stored"]
+        inventory, cluster = stored["inventory"], stored["inventory"]["cluster"]
         recorded, commits = record.load(stored["record"]), git.commits(inventory)
         refuse(run_checks.dag_release(inventory, recorded, (stored["secrets"] or {}).get("cluster")))
         commits = {source: history for source, history in commits.items() if source == "DAGs"}

@@ -14,6 +14,7 @@ from ..plugin_utils.io.sources import Sources
 from ..plugin_utils.io.variable_reader import Reader, unplain_keys
 from ..plugin_utils.plan import credentials, topology
 from ..plugin_utils.refusal import PlanError, refuse
+from ..plugin_utils.release import kept
 
 
 class ActionModule(Action):
@@ -54,6 +55,7 @@ class ActionModule(Action):
         return {
             "inventory": parsed,
             "offline_plan": offline,
+            "keepers": kept.asked(parsed),
             "unplain": unplain,
             "offline_image": image | unknown | {"as_judged": False},
         }

@@ -31,7 +31,7 @@ class ActionModule(Action):
             "holder": f"{getpass.getuser()} on {socket.gethostname()}, since {datetime.now(UTC):%F %T} UTC",
             "life": LIFE,
         }
-        result = self.module("lease", **arguments)
+        result = self.module_if_there("lease", **arguments)
         if result.get("taken") and not os.fork():
             self._keep(result["path"], playbook)
         return result

@@ -15,17 +15,18 @@ from ..plugin_utils.release import record, rollout
 class ActionModule(Action):
     def act(self, **arguments: Any) -> Json:
         """`restored` is what a restore brings, in the place of what the control host keeps."""
-        inventory, facts, purpose = (arguments[name] for name in ("inventory", "facts", "purpose"))
+        found, facts, purpose = (arguments[name] for name in ("stored", "facts", "purpose"))
+        inventory = found["inventory"]
         rotate, restored = arguments.get("rotate", False), arguments.get("restored")
         stored = {name: (restored or arguments)["stored"][name] for name in ("secrets", "record", "roster")}
         cluster, recorded, deploys = inventory["cluster"], record.load(stored["record"]), purpose == "deploy"
         refuse(run_checks.hosts(inventory, facts, recorded, (stored["secrets"] or {}).get("cluster")))
         if recorded["restoring"] and not restored:
             refuse(["A restore was interrupted. Run playbooks/restore.yml again."])
-        if rotate and (not recorded["current"] or inventory["hosts"].keys() - facts.keys()):
+        if rotate and (not recorded["current"] or inventory["hosts"].keys() - facts.keys() or inventory["away"]):
             refuse(["A rotation needs a deployed cluster, and all of its hosts: leave out --limit."])
         plan = topology.make(inventory, facts, recorded, keep_workers=not deploys)
-        refuse(host_checks.problems(plan, facts, arguments["stored"]["host"]))
+        refuse(host_checks.problems(plan, facts, found["host"]))
 
         commits = git.commits(inventory) if deploys and not rotate else {}
         if "older_commit" not in cluster["force"]:
@@ -53,16 +54,19 @@ class ActionModule(Action):
             refuse([f"This run gives {database} its first backups, so --limit must not leave out {plan['control']}."])
         refuse(archive.problems(inventory, facts, kept) if deploys else ())
 
-        roles = Roles(plan, inventory, kept, stored, context.servers_conf(), roles_id := context.roles_id())
+        roles = Roles(
+            plan, inventory, kept, stored, context.servers_conf(), roles_id := context.roles_id(), found["former"]
+        )
         of_hosts = {host: roles.of(host, facts[host]) if deploys else {} for host in plan["hosts"]}
-        if goes_back and plan["control"] in of_hosts:
-            of_hosts[plan["control"]]["gateway"] = roles.gateway()
+        for host in of_hosts.keys() & plan["gateways"] if goes_back else ():
+            of_hosts[host]["gateway"] = roles.gateway(host)
         if restored and restored["dump"]:
             of_hosts[plan["database"]]["restore"] = {
                 "dump": restored["dump"],
                 "time": cluster["restore_to"],
                 "record": stored["record"],
                 "keepers": plan["keepers"],
+                "serial": found["serial"],
                 "running": topology.components(plan, facts),
             }
         return {
@@ -74,6 +78,7 @@ class ActionModule(Action):
             "secrets": kept,
             "stored": stored,
             "roles_id": roles_id,
-            "live_dags": None if restored else arguments["stored"]["dags"],
+            "live_dags": None if restored else found["dags"],
+            **{name: found[name] for name in ("serial", "behind", "former")},
             "roles": of_hosts,
         }

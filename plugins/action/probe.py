@@ -18,7 +18,7 @@ class ActionModule(Action):
 
         if self._task.check_mode:
             return {"skipped": True}
-        scheduler = json.loads(arguments["scheduler"]["files"]["settings.json"])
+        scheduler = json.loads(arguments["scheduler"]["files"]["settings.json"]) | {"control": arguments["gateway"]}
         try:
             refuse(pod_probe.problems(Kubernetes(arguments["kubeconfig"]).core, scheduler, arguments["seconds"]))
         except (ApiException, HTTPError) as error:

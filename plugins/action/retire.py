@@ -4,7 +4,7 @@ from typing import Any
 
 from ..plugin_utils.contract import Json
 from ..plugin_utils.io.action import Action
-from ..plugin_utils.plan import run_checks, topology
+from ..plugin_utils.plan import registries, run_checks, topology
 from ..plugin_utils.refusal import refuse
 
 
@@ -12,13 +12,13 @@ class ActionModule(Action):
     def act(self, **arguments: Any) -> Json:
         inventory, facts = arguments["inventory"], arguments["facts"]
         cluster, owner = inventory["cluster"], (arguments["stored"]["secrets"] or {}).get("cluster")
-        refuse(run_checks.owners(inventory, facts, owner))
+        refuse(run_checks.owners(inventory, facts, owner, arguments["stored"]["former"]))
         refuse(
             f"{host} cannot be reached or is left out by --limit, so nothing was removed. Take it out of the inventory."
             for host in inventory["hosts"]
             if not facts.get(host)
         )
-        made, changed = topology.offline(inventory), False
+        changed = False
         kubeconfig = cluster["kubeconfig"] or cluster["former_kubeconfig"]
         if kubeconfig and owner and not self._task.check_mode:
             from ..plugin_utils.io.kubernetes import Kubernetes
@@ -33,4 +33,5 @@ class ActionModule(Action):
             ]
             for host, known in facts.items()
         }
-        return {"changed": changed, "groups": groups, "registry": made and made["registry"]}
+        own = registries.of_gateways(inventory).values()
+        return {"changed": changed, "groups": groups, "registries": [*own, registries.any_gateway(inventory)]}

@@ -5,7 +5,7 @@ from typing import Any
 from ..plugin_utils.contract import Json, versions
 from ..plugin_utils.io import git
 from ..plugin_utils.io.action import Action
-from ..plugin_utils.plan import credentials, report
+from ..plugin_utils.plan import credentials, registries, report
 from ..plugin_utils.refusal import PlanError, refuse
 from ..plugin_utils.release import choice, gate, record, rollout, steps
 
@@ -15,7 +15,8 @@ class ActionModule(Action):
         """`site` is what the action `plan` returns, and `baked` what the role `image` does, if it ran."""
         site, cluster, facts, baked = (arguments[name] for name in ("site", "cluster", "facts", "baked"))
         plan, stored, purpose = site["plan"], site["stored"], site["purpose"]
-        recorded = record.load(stored["record"])
+        recorded, roster = record.load(stored["record"]), stored["roster"] or {}
+        own_registries = recorded["gateways"] | plan["registries"]
 
         if purpose == "rollback":
             release = choice.previous(recorded)
@@ -26,6 +27,7 @@ class ActionModule(Action):
             release = current
         else:
             raise PlanError("Nothing is deployed yet. Run site.yml for all hosts.")
+        release = release | {"image": registries.renamed(release["image"], own_registries, plan["registry"])}
         if purpose == "deploy" and not baked and not site["rotate"]:
             self.say(f"{plan['control']} is left out by --limit, so release {release['id']} stays.")
         if purpose != "undo":
@@ -40,7 +42,7 @@ class ActionModule(Action):
                 refuse(gate.problems(release["report"], plan))
 
         running = [it["image"] for known in facts.values() if known for it in known["containers"].values()]
-        there = rollout.Cluster(recorded, site["secrets"], (stored["roster"] or {}).get("workers", {}), running)
+        there = rollout.Cluster(recorded, site["secrets"], roster.get("workers", {}), running, roster.get("control"))
         logins = credentials.logins(site["secrets"], cluster, plan, "registry-pull")
         made = rollout.make(plan, release, there, logins, purpose)
         if made["record_holding"] and plan["database"] not in plan["keepers"]:

@@ -13,7 +13,7 @@ class ActionModule(Action):
         stored = arguments["stored"]
         roster = (stored["roster"] or {}).get("workers", {})
         table, problems = status.describe(
-            arguments["inventory"],
+            stored["inventory"],
             arguments["facts"],
             record.load(stored["record"]),
             roster,

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from .docker import Docker
+from .docker import Docker, local
 from .host import STATE, Host, Json, write
 from .systemd import Unit
 
@@ -79,7 +79,7 @@ class Container:
     def place(self, wanted: Json, **variables: str) -> bool:
         """Fetch the image and write the folder. Returns whether either had to be done."""
         pulled = Docker(self.host).pull(wanted["image"])
-        variables = {"IMAGE": wanted["image"], **variables, **mounts(self.name, wanted)}
+        variables = {"IMAGE": local(wanted["image"]), **variables, **mounts(self.name, wanted)}
         env = "".join(f"{name}={value}\n" for name, value in variables.items())
         expected = {self.folder / "files" / name: text.encode() for name, text in wanted["files"].items()}
         expected[self.folder / "unit.env"] = env.encode()

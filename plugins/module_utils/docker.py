@@ -21,6 +21,22 @@ LABEL = "airflow-hybrid"
 NOT_FOUND = re.compile(r"manifest unknown|not found|name unknown|repository does not exist", re.IGNORECASE)
 # The name under which the docker command looks for a login at Docker Hub.
 LOGIN_NAMES = dict.fromkeys(("docker.io", "index.docker.io"), "https://index.docker.io/v1/")
+BUILT_IN_LOGINS = {"registry-pull", "registry-push"}
+# With several gateways, each has the images, and a name with this ending stands for any of them.
+ANY_GATEWAY = ".airflow-hybrid.invalid"
+
+
+def is_on_any_gateway(image: str) -> bool:
+    return image.partition("/")[0].endswith(ANY_GATEWAY)
+
+
+def local(image: str) -> str:
+    """Docker can give no other name to a digest, so it has such an image under a tag that spells the digest."""
+    return image.replace("@sha256:", ":sha256-") if is_on_any_gateway(image) else image
+
+
+def planned(image: str) -> str:
+    return image.replace(":sha256-", "@sha256:") if is_on_any_gateway(image) else image
 
 
 def familiar(repository: str) -> str:
@@ -51,7 +67,7 @@ class Docker:
             return self.host.attempt("docker", f"--config={folder}", *arguments, **options)
 
     def inspect(self, kind: str, name: str) -> Json | None:
-        code, out, _ = self.host.attempt("docker", kind, "inspect", name)
+        code, out, _ = self.host.attempt("docker", kind, "inspect", local(name))
         return None if code else dict(json.loads(out)[0])
 
     def in_registry(self, tag: str) -> bool:
@@ -65,11 +81,23 @@ class Docker:
         """Returns whether it had to be fetched."""
         if self.inspect("image", image):
             return False
-        if not self.host.check_mode:
-            code, _, error = self.remote("pull", "--quiet", image)
-            if code:
-                self.host.fail(f"{image} cannot be pulled: {tail(error)}")
-        return True
+        if self.host.check_mode:
+            return True
+        errors = []
+        for source in self._sources(image):
+            code, _, error = self.remote("pull", "--quiet", source)
+            if not code:
+                if source != image:
+                    self.host.run("docker", "tag", source, local(image))
+                return True
+            errors.append(tail(error))
+        self.host.fail(f"{image} cannot be pulled: " + "\n".join(errors))
+
+    def _sources(self, image: str) -> list[str]:
+        if not is_on_any_gateway(image):
+            return [image]
+        ours = (it["registry"] for it in self.host.params["logins"] if it["username"] in BUILT_IN_LOGINS)
+        return [f"{gateway}/{image.partition('/')[2]}" for gateway in ours]
 
     def prune(self, keep: list[str]) -> bool:
         """Remove our images, but for these, their tags, and any that a container uses."""

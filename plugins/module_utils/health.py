@@ -16,6 +16,13 @@ THRESHOLDS = {
 }
 
 
+def runs_tasks(component: Container) -> bool:
+    """Whether it is a scheduler that runs, and runs tasks itself."""
+    if component.name != "scheduler" or not component.running():
+        return False
+    return "LocalExecutor" in json.loads((component.folder / "files/settings.json").read_bytes())["executors"]
+
+
 def problem(component: Container) -> str:
     if not (running := component.running()):
         return "its container is not running"

@@ -1,5 +1,7 @@
 """What every module does on a host: run commands, write files, wait, and fail with a cause."""
 
+import grp
+import json
 import os
 import time
 from collections.abc import Callable
@@ -51,12 +53,21 @@ def tail(text: str, lines: int = 30) -> str:
     return "\n".join(line[:400] for line in text.splitlines()[-lines:])
 
 
-def write(path: Path, content: str, owner: int = -1) -> None:
-    """Replace a file in one step. Only its owner can read it."""
+def read_kept(name: str) -> tuple[Json | None, int]:
+    """The secrets, the record or the roster, and its serial number."""
+    if not (file := STATE / f"{name}.json").exists():
+        return None, 0
+    content = json.loads(file.read_bytes())
+    return content, content.pop("serial", 0)
+
+
+def write(path: Path, content: str, owner: int = -1, reader: str = "") -> None:
+    """Replace a file in one step. Only its owner can read it, and the group `reader`."""
     draft = path.with_name(f".{path.name}")
     with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(content.encode())
-        os.fchown(file.fileno(), owner, owner)
+        os.fchown(file.fileno(), owner, grp.getgrnam(reader).gr_gid if reader else owner)
+        os.fchmod(file.fileno(), 0o640 if reader else 0o600)
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)

@@ -18,7 +18,8 @@ UNITS = "/etc/systemd/system"
 FILES = {
     "services": [
         *(f"/etc/{name}" for name in ("nginx", "docker", "postgresql", "pgbouncer", "redis", "rabbitmq")),
-        *(f"{UNITS}/airflow-{name}*" for name in ("backup", "report", "log", "dags", "archive")),
+        *("/etc/etcd", "/etc/default/etcd", "/etc/patroni", "/etc/airflow-hybrid-leader-*", "/etc/containerd/certs.d"),
+        *(f"{UNITS}/airflow-{name}*" for name in ("backup", "report", "log", "dags", "leader", "archive")),
         *(f"{UNITS}/*.d", "/etc/tmpfiles.d/airflow*", "/etc/airflow-hybrid-backup.json"),
         *("/etc/needrestart/conf.d", "/etc/airflow-hybrid-archive"),
         *(f"{UNITS}/airflow@.service", "/usr/local/sbin/airflow", "/usr/local/lib/airflow-hybrid", f"{STATE}/services"),
@@ -30,6 +31,7 @@ SERVICES = {
     "services": [
         *("docker", "nginx", "docker-registry", "postgresql@*", "pgbouncer", "redis-server", "rabbitmq-server"),
         *("airflow-backup.timer", "airflow-report", "airflow-log-guard", "airflow-log-retention"),
+        *("airflow-log-copies", "etcd", "patroni", "airflow-leader@*"),
         *("airflow-archive.timer", "airflow-archive-server"),
     ],
     "worker": ["airflow-worker@*", "airflow-dags@worker-*"],

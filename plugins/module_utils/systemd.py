@@ -24,11 +24,11 @@ class Unit:
         if self.show()["NeedDaemonReload"] == "yes" and not self.host.check_mode:
             self.host.run("systemctl", "daemon-reload")
 
-    def enable(self) -> bool:
+    def enable(self, *, at_boot: bool = True) -> bool:
         """Returns whether it had to be done."""
         self.reload_definition()
-        if (needed := self.show()["UnitFileState"] != "enabled") and not self.host.check_mode:
-            self.control("enable")
+        if (needed := (self.show()["UnitFileState"] == "enabled") != at_boot) and not self.host.check_mode:
+            self.control("enable" if at_boot else "disable")
         return needed
 
     def control(self, verb: str) -> None:

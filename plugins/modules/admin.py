@@ -18,7 +18,7 @@ import tempfile
 from pathlib import Path
 
 from ..module_utils.container import CONTAINER, Container, fill, on_host
-from ..module_utils.docker import LOGINS, Docker
+from ..module_utils.docker import LOGINS, Docker, local
 from ..module_utils.host import Host, Json, tail
 
 WRITES = {"prepare", "prove", "hold", "resume", "dags", "rotate-fernet-key"}
@@ -29,7 +29,7 @@ def only_reads(host: Host, command: str, given: Json) -> bool:
     if command in {"gate", "identity"}:
         return bool(Docker(host).inspect("image", given["image"]))
     if command == "sync":
-        return any(it.variables()["IMAGE"] == given["image"] for it in on_host(host, "scheduler"))
+        return any(it.variables()["IMAGE"] == local(given["image"]) for it in on_host(host, "scheduler"))
     return command == "status" or bool(command == "dags" and host.params["arguments"]["request"].get("dry"))
 
 
@@ -54,7 +54,7 @@ def main() -> None:
     words = ("airflow" if command == "rotate-fernet-key" else "admin", command)
     with tempfile.TemporaryDirectory() as private:
         if given:
-            image, files = given["image"], Path(private, "files")
+            image, files = local(given["image"]), Path(private, "files")
             fill(files, given["files"])
         else:
             scheduler = Container(host, "scheduler")

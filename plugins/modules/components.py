@@ -40,12 +40,6 @@ def started_at(component: Container) -> float | None:
     return datetime.fromisoformat(f"{seconds}+00:00").timestamp() + float(f"0.{decimals}")
 
 
-def is_local(scheduler: Container) -> bool:
-    """Whether it runs, and runs tasks itself."""
-    file = scheduler.folder / "files/settings.json"
-    return bool(scheduler.running()) and "LocalExecutor" in json.loads(file.read_bytes())["executors"]
-
-
 @contextmanager
 def stand_in(api: Container) -> Iterator[None]:
     """A second API server of the new release, which nginx asks while the first does not listen."""
@@ -97,7 +91,7 @@ def main() -> None:
         host.finish(changed=remove(host, [it for it in components if it.folder.exists()]))
     host.params["containers"]["scheduler"]["files"] |= host.params["scheduler_files"]
     changed, stale = False, []
-    runs_tasks = "scheduler" in host.params["names"] and is_local(Container(host, "scheduler"))
+    runs_tasks = "scheduler" in host.params["names"] and health.runs_tasks(Container(host, "scheduler"))
     for component in components:
         wanted = host.params["containers"][component.name]
         plan = hashlib.sha256(json.dumps([wanted, UNIT.read_text()], sort_keys=True).encode()).hexdigest()

@@ -11,48 +11,21 @@ options:
   logins: {description: Registry logins., type: list, elements: dict, default: []}
 """
 
-import json
-from http.client import HTTPResponse
-from urllib.error import HTTPError
-
-from ansible.module_utils.urls import open_url
-
 from ..module_utils import container
-from ..module_utils.docker import LOGINS, Docker, basic
+from ..module_utils.docker import LOGINS, Docker
 from ..module_utils.host import Host
-
-MANIFESTS = (
-    "application/vnd.docker.distribution.manifest.v2+json, application/vnd.oci.image.manifest.v1+json, "
-    "application/vnd.oci.image.index.v1+json"
-)
+from ..module_utils.registry import Registry
 
 
-def prune_registry(host: Host, registry: str) -> bool:
-    login = next(login for login in host.params["logins"] if login["registry"] == registry)
-
-    def ask(method: str, path: str) -> HTTPResponse:
-        response: HTTPResponse = open_url(
-            f"https://{registry}/v2/airflow/{path}",
-            method=method,
-            headers={"Authorization": f"Basic {basic(login)}", "Accept": MANIFESTS},
-            ca_path=f"/etc/docker/certs.d/{registry}/ca.crt",
-            use_proxy=False,
-        )
-        return response
-
-    try:
-        tags = json.load(ask("GET", "tags/list"))["tags"] or []
-    except HTTPError as error:
-        if error.code != 404:
-            raise
-        return False
-    digests = {tag: ask("HEAD", f"manifests/{tag}").headers["Docker-Content-Digest"] for tag in tags}
+def prune_registry(host: Host, address: str) -> bool:
+    registry = Registry(next(login for login in host.params["logins"] if login["registry"] == address))
+    digests = registry.digests()
     kept = {release["image"].partition("@")[2] for release in host.params["history"]}
     kept |= {digests.get(tag.rpartition(":")[2]) for release in host.params["history"] for tag in release["tags"]}
     stale = set(digests.values()) - kept
     if stale and not host.check_mode:
         for digest in stale:
-            ask("DELETE", f"manifests/{digest}")
+            registry.ask("DELETE", f"manifests/{digest}")
         collect = ("docker-registry", "garbage-collect", "/etc/docker/registry/config.yml")
         host.run("runuser", "--user=docker-registry", "--", *collect)
         host.run("docker", "builder", "prune", "--force", "--filter=until=168h")

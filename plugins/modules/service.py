@@ -11,6 +11,7 @@ options:
   files: {description: Files that it reads at its start., type: list, elements: path, default: []}
   reload: {description: Reload in place of a restart., type: bool, default: false}
   revive: {description: Have systemd start it again after a crash., type: bool, default: false}
+  elected: {description: Leave it to the leader's unit whether it runs., type: bool, default: false}
   listens: {description: A port on the loopback address or a socket's path to wait for., type: str}
 """
 
@@ -58,6 +59,7 @@ def main() -> None:
             "files": {"type": "list", "elements": "path", "default": []},
             "reload": {"type": "bool", "default": False},
             "revive": {"type": "bool", "default": False},
+            "elected": {"type": "bool", "default": False},
             "listens": {},
         }
     )
@@ -68,15 +70,17 @@ def main() -> None:
     now = last | {str(file): hashlib.sha256(file.read_bytes()).hexdigest() if file.exists() else "" for file in files}
 
     enabled = host.params["revive"] and revive(host, unit)
-    enabled |= unit.enable()
+    enabled |= unit.enable(at_boot=not host.params["elected"])
     running = unit.show()["ActiveState"] == "active"
-    starts = not running or now != last
+    is_wanted = running or not host.params["elected"]
+    starts = is_wanted and (not running or now != last)
     if not host.check_mode:
         if starts:
             # Debian 12's systemd does not notice a unit's first drop-in by itself.
             host.run("systemctl", "daemon-reload")
             unit.control("reload" if running and host.params["reload"] else "restart")
-        unit.await_ready(lambda: silence(host.params["listens"]), 120)
+        if not host.params["elected"]:
+            unit.await_ready(lambda: silence(host.params["listens"]), 120)
         if now != last:
             memory.parent.mkdir(mode=0o700, exist_ok=True)
             write(memory, json.dumps(now))

@@ -24,11 +24,12 @@ import socket
 import time
 from pathlib import Path
 
-from ..module_utils import archive, container, health, seal
-from ..module_utils.host import BROKERS, STATE, Host, Json
+from ..module_utils import archive, container, health, patroni, seal
+from ..module_utils.docker import planned
+from ..module_utils.host import BROKERS, STATE, Host, Json, read_kept
 from ..module_utils.systemd import Unit
 
-SERVICES = {name: name for name in ("nginx", "docker-registry", "pgbouncer", *BROKERS)}
+SERVICES = {name: name for name in ("nginx", "docker-registry", "pgbouncer", "patroni", *BROKERS)}
 PACKAGES = [
     *SERVICES,
     "mmdebstrap",
@@ -44,13 +45,18 @@ PACKAGES = [
     "age",
     "logrotate",
     "python3-boto3",
+    "etcd-server",
+    "etcd-client",
+    "python3-etcd",
+    "skopeo",
     "pgbackrest",
 ]
 
 
 def describe(it: container.Container) -> Json:
     running = it.running()
-    facts = {"active": bool(running), "image": running["Config"]["Image"] if running else it.variables()["IMAGE"]}
+    image = running["Config"]["Image"] if running else it.variables()["IMAGE"]
+    facts: Json = {"active": bool(running), "image": planned(image)}
     if it.generation:
         worker = json.loads((it.folder / "files/settings.json").read_bytes())["worker"]
         status = it.status()
@@ -74,7 +80,7 @@ def installed(host: Host) -> list[str]:
 
 def has_database(host: Host) -> bool:
     """Whether it holds Airflow's tables. While PostgreSQL is down, our configuration of it is taken to say so."""
-    if not any(Path("/var/lib/postgresql").glob("*/main/PG_VERSION")):
+    if not patroni.folders():
         return False
     psql = ("runuser", "--user=postgres", "--", "psql", "--no-align", "--tuples-only")
     code, table, error = host.attempt(*psql, "airflow", "--command=SELECT to_regclass('dag_run')", cwd="/")
@@ -94,11 +100,10 @@ def has_ipv6() -> bool:
     return table.exists() and any(line.split()[3] == "00" for line in table.read_text().splitlines())
 
 
-def digest(file: Path) -> str | None:
-    """The plan's fingerprint of a JSON file."""
-    if not file.exists():
-        return None
-    return hashlib.sha256(json.dumps([json.loads(file.read_bytes())], sort_keys=True).encode()).hexdigest()[:12]
+def digest(name: str) -> str | None:
+    """The plan's fingerprint of what is kept."""
+    content = read_kept(name)[0]
+    return hashlib.sha256(json.dumps([content], sort_keys=True).encode()).hexdigest()[:12] if content else None
 
 
 def main() -> None:
@@ -122,8 +127,11 @@ def main() -> None:
         },
         "owner": json.loads(owner.read_bytes()) if owner.exists() else None,
         "has_database": has_database(host),
-        "secrets": digest(STATE / "secrets.json"),
-        "record": digest(STATE / "record.json"),
+        "database": patroni.standing(),
+        "postgresql": sorted(folder.parent.name for folder in patroni.folders()),
+        "members": patroni.members(),
+        "secrets": digest("secrets"),
+        "record": digest("record"),
         "backs_up": Path("/etc/airflow-hybrid-backup.json").exists(),
         "backups": sorted(map(str, STATE.glob("backup*/*.tar.age"))),
         "archive": archive.facts(host, health=host.params["health"]),
@@ -131,10 +139,11 @@ def main() -> None:
         "containers": {it.name: describe(it) for it in container.on_host(host)},
     }
     if host.params["health"]:
-        clusters = [file.parts[-3] for file in Path("/var/lib/postgresql").glob("*/main/PG_VERSION")]
-        units = SERVICES | {"postgresql": f"postgresql@{max(clusters, default='none')}-main"}
+        units = SERVICES | {"postgresql": f"postgresql@{max(facts['postgresql'], default='none')}-main", "etcd": "etcd"}
+        units |= {f"{name} watch": f"airflow-leader@{name}" for name in ("pgbouncer", "redis-server")}
         facts["active"] = [name for name, unit in units.items() if Unit(host, unit).show()["SubState"] == "running"]
         facts["backup_failed"] = Unit(host, "airflow-backup").show()["ActiveState"] == "failed"
+        facts["logs_uncopied"] = Path("/run/airflow-log-copies/incomplete").exists()
         facts["logs_refused"] = Path("/run/airflow-log-guard/full").exists()
         for it in container.on_host(host):
             facts["containers"].get(it.name, {})["restarting"] = is_restarting(it)

@@ -6,7 +6,7 @@ description: Packages stay. So do the database, the queues, the images, logs, ba
 author: The airflow-hybrid maintainers
 options:
   groups: {description: The host's groups without their prefix., type: list, elements: str, required: true}
-  registry: {description: The built-in registry's address., type: str, required: true}
+  registries: {description: The built-in registries' addresses., type: list, elements: str, required: true}
   data: {description: Remove the data too., type: bool, default: false}
 """
 
@@ -14,7 +14,7 @@ import glob
 import shutil
 from pathlib import Path
 
-from ..module_utils import archive, container
+from ..module_utils import archive, container, patroni
 from ..module_utils.docker import Docker
 from ..module_utils.host import BROKERS, STATE, Host
 from ..module_utils.systemd import Unit
@@ -22,12 +22,14 @@ from ..module_utils.systemd import Unit
 UNITS = {
     "control": [
         "airflow-log-guard",
+        "airflow-log-copies",
         "airflow-log-retention",
         "docker-registry",
         "airflow-backup.timer",
         "airflow-report",
     ],
-    "database": ["airflow-backup.timer", "airflow-report", "pgbouncer"],
+    "database": ["airflow-backup.timer", "airflow-report", "airflow-leader@pgbouncer", "pgbouncer"],
+    "broker": ["airflow-leader@redis-server"],
 }
 FILES = {
     "control": [
@@ -35,6 +37,7 @@ FILES = {
         *(f"/etc/nginx/{name}.pem" for name in ("airflow", "airflow-internal")),
         *(f"/etc/nginx/airflow-{name}.htpasswd" for name in ("logs", "registry")),
         "/etc/tmpfiles.d/airflow-logs.conf",
+        "/etc/nginx/airflow-log-copies.json",
         "/usr/local/sbin/airflow",
     ],
     "peers": ["/usr/local/sbin/airflow"],
@@ -46,6 +49,8 @@ EVERYWHERE = [
     f"{STATE}/services",
     f"{STATE}/dags",
     "/etc/airflow-hybrid-backup.json",
+    "/etc/airflow-hybrid-leader-*.json",
+    *(f"/etc/systemd/system/{it}.conf" for it in ("*.service.d/follows", "pgbouncer.service.d/wants-redis")),
     # By name: a unit such as airflow-scheduler.service is somebody else's.
     *(
         f"/etc/systemd/system/airflow{name}.service"
@@ -54,6 +59,8 @@ EVERYWHERE = [
             "-dags@",
             "-worker@",
             "-worker-cleanup@",
+            "-leader@",
+            "-log-copies",
             "-log-guard",
             "-log-retention",
             "-backup",
@@ -84,18 +91,22 @@ def main() -> None:
     host = Host(
         {
             "groups": {"type": "list", "elements": "str", "required": True},
-            "registry": {"required": True},
+            "registries": {"type": "list", "elements": "str", "required": True},
             "data": {"type": "bool", "default": False},
         }
     )
     groups, data = set(host.params["groups"]), host.params["data"]
-    registry = glob.escape(host.params["registry"])
-    patterns = [f"/etc/{engine}/certs.d/{registry}" for engine in ("docker", "containerd") if groups]
+    registries = [glob.escape(registry) for registry in host.params["registries"] if groups]
+    patterns = [f"/etc/{engine}/certs.d/{registry}" for engine in ("docker", "containerd") for registry in registries]
+    is_member = "database" in groups and patroni.is_member()
     units: list[Unit] = []
     if groups - {"kubernetes_nodes"}:
         units += [it.unit for it in sorted(container.on_host(host), key=lambda it: not it.generation)]
         units += [Unit(host, name) for group in groups for name in UNITS.get(group, [])]
         units += [Unit(host, name) for name, ours in BROKERS.items() if "broker" in groups and Path(ours).exists()]
+        units += [Unit(host, name) for name in ("patroni", "etcd") if is_member]
+        patterns += ["/etc/patroni/member.pem", "/etc/etcd/member.pem"] * is_member
+        patterns += [str(patroni.CONFIG), "/var/lib/etcd/airflow"] * (is_member and data)
         units += [Unit(host, name) for name in archive.UNITS]
         patterns += [*archive.FILES, archive.WORK]
         patterns += [*EVERYWHERE, *(name for group in groups for name in FILES.get(group, []))]
@@ -108,7 +119,11 @@ def main() -> None:
         host.run("systemctl", "stop", "airflow-dags@*")
         if groups & {"control", "peers", "workers"}:
             Docker(host).prune([])
-        if data and "database" in groups:
+        for version in (folder.parent.name for folder in patroni.folders() if data and is_member):
+            # As the package left it.
+            host.run("pg_dropcluster", version, "main")
+            host.run("pg_createcluster", version, "main")
+        if data and "database" in groups and not is_member:
             drops = [f"DROP DATABASE IF EXISTS {name} WITH (FORCE)" for name in DATABASES]
             statements = (f"--command={it}" for it in (*drops, "DROP ROLE IF EXISTS airflow, celery"))
             host.run("runuser", "--user=postgres", "--", "psql", "--set=ON_ERROR_STOP=1", *statements, cwd="/")

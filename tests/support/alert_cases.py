@@ -5,6 +5,8 @@ DAY = 86400
 CASES = {
     "AirflowUnreachable": ("up", 1, 0, 2, {}),
     "AirflowDatabaseDown": ("airflow_hybrid_database_up", 1, 0, 1, {}),
+    "AirflowRedundancyLost": ("airflow_hybrid_hosts_up", 3, 2, 5, {"group": "database"}),
+    "AirflowStandbyLags": ("airflow_hybrid_database_lag_bytes", 256 << 20, 257 << 20, 5, {"host": "core2"}),
     "AirflowComponentDown": ("airflow_hybrid_components_up", 1, 0, 3, {"component": "scheduler"}),
     "AirflowWorkerDown": ("airflow_hybrid_worker_up", 1, 0, 1, {"worker": "worker1"}),
     "AirflowQueueStuck": ("airflow_hybrid_tasks", 0, 1, 30, {"queue": "gpu"}),
@@ -31,6 +33,7 @@ def _test(alert, name, well, ill, minutes, where):
     for job, value in {"airflow-ill": ill, "airflow-well": well, "other": ill}.items():
         inputs[_series(name, job=job, **where, **state)] = value
         inputs[_series("airflow_hybrid_disk_size_bytes", job=job, **where)] = 100
+        inputs[_series("airflow_hybrid_hosts_listed", job=job, **where)] = 3
     query = f'count without (severity, alertname, alertstate) (ALERTS{{alertname="{alert}", alertstate="firing"}})'
     firing = [{"labels": _series("", job="airflow-ill", **where), "value": 1}]
     return {

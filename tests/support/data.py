@@ -65,11 +65,14 @@ class Stored:
         assert not team.play("playbooks/resume.yml").succeeds().changed
         self.is_all_there(**options)
 
-    def is_all_there(self, *, logs=True):
-        self._run.airflow = airflow = log_in(self._folder)
+    def has_its_run(self, airflow, *, logs=True):
+        self._run.airflow = airflow
         task = self._run.task("on_pod")
         assert (task.state, task.result()) == ("success", self._host)
         assert (f"Running on {self._host}" in task.printed_lines()) == logs
+
+    def is_all_there(self, *, logs=True):
+        self.has_its_run(airflow := log_in(self._folder), logs=logs)
         assert Airflow(airflow.url, "a viewer's", airflow.ca_file, self._user).answers()
         self._markers.each_ran_once(new := airflow.trigger("both_held"))
         assert [task.result() for task in new.tasks()] == [PASSWORD] * 2

@@ -21,7 +21,7 @@ def parse(workers=None, **variables):
 
 class Paper:
     def __init__(self):
-        self.record, self.secrets, self.roster = record.load(None), None, {}
+        self.record, self.secrets, self.roster, self.marks = record.load(None), None, {}, None
 
     def deploy(self, asked, digest="a", report=None, unreachable=(), left_out=(), purpose="deploy", earlier=False):
         """An `earlier` image is one of the first release."""
@@ -34,12 +34,16 @@ class Paper:
             image=image,
             tags=[],
             shared=shared,
-            report=gate.NO_REPORT | {"schema": "3.3.2"} | ({} if earlier else {"runtime": digest}) | (report or {}),
+            report=gate.NO_REPORT
+            | {"schema": "3.3.2"}
+            | ({} if earlier else {"runtime": digest, "fails_over": True})
+            | (report or {}),
             deployed={},
         )
         logins = credentials.logins(self.secrets, asked["cluster"], self.plan, "registry-pull")
         steps = rollout.make(
-            self.plan, release, rollout.Cluster(self.record, self.secrets, self.roster, []), logins, purpose
+            self.plan, release, rollout.Cluster(self.record, self.secrets, self.roster, [], self.marks), logins, purpose
         )
         self.record, self.roster = steps["record_after"], steps["roster_after"]["workers"]
+        self.marks = steps["roster_after"].get("control")
         return steps

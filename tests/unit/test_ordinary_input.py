@@ -79,7 +79,9 @@ def test_an_ipv6_address_has_brackets_wherever_a_port_may_follow():
     assert found["AIRFLOW__CORE__EXECUTION_API_SERVER_URL"] == "https://[fd00::1]:8443/execution/"
     assert "@[fd00::3]:6432/" in found["AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"]
     assert "@[fd00::4]:6379/" in found["AIRFLOW__CELERY__BROKER_URL"]
-    assert backups.settings(paper.plan, inventory, paper.secrets)["copies"].startswith("https://[fd00::1]:8443/")
+    assert backups.settings("db1", paper.plan, inventory, paper.secrets)["copies"][0].startswith(
+        "https://[fd00::1]:8443/"
+    )
     assert paper.secrets["certificates"]["control"]["names"] == ["fd00::1"]
 
 

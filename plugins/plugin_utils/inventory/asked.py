@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from ..contract import Json, settings, timeouts
 from ..refusal import refuse
-from . import archive, external, parsers, task_pods
+from . import archive, external, parsers, redundancy, task_pods
 from .variables import GROUPS, VARIABLES, near_miss
 
 # Kubernetes refuses a larger Secret, and Linux a longer environment variable.
@@ -22,14 +22,18 @@ PAIRS = {
 
 class Inventory(TypedDict):
     groups: dict[str, list[str]]
-    """By short name: control, database, broker, workers, kubernetes_nodes. Further control hosts are in peers."""
+    """By short name: control, database, broker, workers, kubernetes_nodes. Control hosts with no gateway are peers."""
     hosts: dict[str, Json]
     """Each host's own variables, without the airflow_ prefix."""
     cluster: Json
     """The variables that hold for the whole cluster, without the prefix."""
     folder: str
+    lead: str | None
+    """The control host that a run goes through. This and the next are the first one until the hosts have been asked."""
     backups: str | None
-    """The host that makes them: the database host, or else the control host."""
+    """The host that makes them: the database's leader, or else the lead."""
+    away: list[str]
+    """The control and database hosts that were asked, and did not answer."""
 
 
 def parse(
@@ -37,7 +41,6 @@ def parse(
 ) -> Inventory:
     """`hosts` has each host's variables. Only those of VARIABLES, and ansible_host, need their values."""
     members = {group.removeprefix("airflow_"): list(groups.get(group, [])) for group in GROUPS}
-    members |= {"control": members["control"][:1], "peers": members["control"][1:]}
     external_database = any(
         not _is_unset("airflow_database_url", variables.get("airflow_database_url")) for variables in hosts.values()
     )
@@ -46,6 +49,8 @@ def parse(
     given = {host: _parse_host(host, variables, folder, complaints) for host, variables in hosts.items()}
     refuse([*problems, *(f"{_name(where)}: {complaint}" for complaint, where in complaints.items())])
 
+    leaving = [host for host in members["control"] if given[host].get("airflow_control_state") == "absent"]
+    members |= redundancy.control_hosts(members["control"], leaving)
     defaults = {name: variable.default for name, variable in VARIABLES.items()}
     cluster = defaults | {name: value for values in given.values() for name, value in values.items()}
     inventory = Inventory(
@@ -53,6 +58,8 @@ def parse(
         hosts={host: _short(defaults | values, per_host=True) for host, values in given.items()},
         cluster=_short(cluster, per_host=False),
         folder=folder,
+        lead=next(iter(members["control"]), None),
+        away=[],
         backups=next(iter(members["control" if external_database else "database"]), None),
     )
     if broker := inventory["cluster"]["broker_url"]:
@@ -119,11 +126,8 @@ def _group_problems(
     for group in ("control",) if external_database else ("control", "database"):
         if not members[group]:
             yield f"The group airflow_{group} is missing or empty. Put one host in it."
-    if len(members["peers"]) >= MOST_CONTROL_HOSTS:
+    if len(members["control"]) > MOST_CONTROL_HOSTS:
         yield f"The group airflow_control takes up to {MOST_CONTROL_HOSTS} hosts."
-    for group in ("database", "broker"):
-        if len(members[group]) > 1:
-            yield f"{_name(members[group])}: the group airflow_{group} takes one host. Keep one."
 
 
 def _parse_host(host: str, variables: Json, folder: str, complaints: dict[str, list[str]]) -> Json:
@@ -184,14 +188,15 @@ def _contradictions(inventory: Inventory, *, needs_hosts: bool) -> Iterator[str]
     if needs_hosts and workers and not (groups["broker"] or cluster["broker_url"]):
         yield f"{_name(workers)}: workers need a broker. Put one host in the group airflow_broker."
     yield from external.problems(cluster, groups)
+    yield from redundancy.problems(groups, cluster["broker_engine"])
     yield from archive.problems(groups, cluster)
     if groups["broker"] and not workers:
         yield (
             f"{groups['broker'][0]}: there is a broker, but the group airflow_workers is missing or empty. "
             "Add a worker, or remove the broker to run tasks on the control host."
         )
-    if groups["peers"] and not workers:
-        yield f"{_name(groups['peers'])}: several control hosts need workers. A local task ends with its scheduler."
+    if (further := groups["control"][1:] + groups["peers"]) and not workers:
+        yield f"{_name(further)}: several control hosts need workers. A local task ends with its scheduler."
     for host in inventory["hosts"]:
         if inventory["hosts"][host]["control_state"] == "absent" and host in groups["control"]:
             yield f"{host} is the first control host, and cannot be absent. playbooks/restore.yml replaces it."

@@ -164,6 +164,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
         "backup_identity": Variable(p.text, None, "For `restore.yml`: the file with your private key, when the hosts have lost their own."),
         "restore_overwrite": Variable(p.boolean, False, "For `restore.yml`: replace a live database, or fill that of `airflow_database_url`."),
         "uninstall_data": Variable(p.boolean, False, "For `uninstall.yml`: also delete the database, logs, backups, secrets and namespaces."),
+        "reboot": Variable(p.boolean, False, "For `restart.yml`: reboot each host, and do not only restart its services."),
         "plan_file": Variable(p.text, None, "Where `plan.yml` also writes the plan, as JSON without secrets."),
     },
     "Before production": {

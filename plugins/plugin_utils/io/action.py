@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
+from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 
 from ..contract import Json
@@ -42,6 +43,13 @@ class Action(ActionBase):  # type: ignore[misc]
     def module(self, name: str, /, **arguments: object) -> Json:
         """Run one of this collection's modules on the task's host."""
         return dict(self._execute_module(f"airflow_hybrid.cluster.{name}", arguments, task_vars=self.variables))
+
+    def module_if_there(self, name: str, /, **arguments: object) -> Json:
+        """For a task that runs once, Ansible would end the play at an unreachable host, even when told to ignore it."""
+        try:
+            return self.module(name, **arguments)
+        except AnsibleConnectionFailure as error:
+            return {"away": error.message}
 
     def say(self, text: str) -> None:
         self._display.display(text)

@@ -70,7 +70,7 @@ def problems(inventory: Inventory, facts: Facts, kept: Json) -> Iterator[str]:
     reached = {host: known for host in _hosts(inventory) if (known := facts.get(host))}
     for host, known in reached.items():
         if not own or (groups["archive"] and _address(inventory, host) not in own["certificates"]):
-            yield f"This run sets up the archive on {host}, so --limit must not leave out {groups['control'][0]}."
+            yield f"This run sets up the archive on {host}, so --limit must not leave out {inventory['lead']}."
         if groups["archive"] and PORT in known["ports"] and not known["archive"]:
             yield f"{host}: the port {PORT} is in use, and the archive needs it. Free it."
         for keeper in reached.keys() & groups["archive"]:

@@ -1,27 +1,32 @@
 """What a backup needs, which one a restore takes, and what the cluster then keeps."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..contract import Json, reporting
 from ..inventory.asked import Inventory
 from ..refusal import PlanError
 from ..release import record
-from .topology import Plan, internal_url
+from .topology import Plan, gateway_urls
 
 FORMAT = 1
 
 
-def settings(plan: Plan, inventory: Inventory, kept: Json) -> Json:
+def settings(host: str, plan: Plan, inventory: Inventory, kept: Json) -> Json:
     """For the programs in roles/backup/files."""
     cluster, theirs = inventory["cluster"], plan["external"].get("database")
-    control = internal_url(plan)
-    reports = {"url": control + plan["path"] + reporting.REPORT_PATH, "password": kept["passwords"].get("reporter")}
+    gateways = gateway_urls(plan)
+    paths = [url + plan["path"] + reporting.REPORT_PATH for url in gateways.values()]
+    reports = {"urls": paths, "password": kept["passwords"].get("reporter")}
+    copies = {name: f"{url}/backup-copies/" for name, url in gateways.items()}
     login = {name: cluster[f"backup_bucket_{name}"] for name in ("region", "key_id", "secret")}
     return {
         "keep": cluster["backup_keep"],
         "own_recipient": kept["backup_key"]["public"],
         "recipients": cluster["backup_recipients"],
-        "copies": f"{control}/backup-copies/" if plan["control"] != plan["database"] else None,
+        "copies": [url for name, url in copies.items() if name != host],
+        # Of several gateways, the first that answers backs up the team's own database.
+        "before": [copies[name] for name in takewhile(host.__ne__, copies)] if theirs else [],
         "ca": kept["ca"]["certificate"],
         "password": kept["passwords"]["backup"],
         "reports": reports if cluster["metrics_token"] else None,
@@ -41,8 +46,11 @@ class Source(NamedTuple):
 
 def choose(inventory: Inventory, facts: dict[str, Json | None], stored: Json, copy: Json) -> Source:
     cluster, groups = inventory["cluster"], inventory["groups"]
-    control, database = groups["control"][0], str(inventory["backups"])
-    holders = {host: facts.get(host) for host in (control, database)}
+    control, database = str(inventory["lead"]), str(inventory["backups"])
+    holders: dict[str, Json | None] = {
+        host: known for host in (*groups["control"], *groups["database"]) if (known := facts.get(host))
+    }
+    holders |= {host: facts.get(host) for host in (control, database)}
     if missing := [host for host, known in holders.items() if not known]:
         raise PlanError(f"A restore needs {missing[0]}, which cannot be reached or is left out by --limit.")
     theirs, wanted = cluster["database_url"], cluster["restore_from"]
@@ -78,6 +86,8 @@ def restored(stored: Json, backup: Json, *, with_database: bool) -> Json:
         "previous": None,
         "proved": None,
         "executors": [],
+        "gateways": {},
+        "database_hosts": (stored["record"] or {}).get("database_hosts", []),
     }
     if with_database:
         kept |= {"prepared": {"schema": theirs["prepared"].get("schema")}, "database": None, "restoring": True}

@@ -11,7 +11,7 @@ from ..inventory.asked import merged, with_options
 from ..inventory.task_pods import HELM_RELEASE
 from ..release.record import PodSide, Worker
 from . import brokers, credentials
-from .topology import Plan, internal_url, queues
+from .topology import Plan, addresses_of, gateway_urls, has_api_servers, queues
 
 CONTROL_SECRETS = ("database", "fernet", "jwt", "session")
 
@@ -117,13 +117,23 @@ class Containers:
             level = task_pods.level(self.shared, lent=kubernetes.get("existing", False))
             processor["pod_side"] = _for_the_gate(self.image, self.shared, level)
         # Its retention tells the log store which logs are still needed.
-        lists_logs = ["log-writer"] if self.shared["config"].get("hybrid", {}).get("retention_days") else []
+        lists_logs = self.shared["config"].get("hybrid", {}).get("retention_days")
+        fence = {"release": mark} if (mark := self.mark()) else {}
+        processor |= fence | ({"standby": True} if fence else {})
         return {
-            "api-server": self._api_server({"limits": pool}),
-            "scheduler": self.with_database(scheduler, *secrets),
-            "triggerer": self.with_database(mounts, "log-writer", *self._reporter()),
-            "dag-processor": self.with_database(processor, *lists_logs, *self._reporter()),
+            "api-server": self._api_server({"limits": pool} | fence),
+            "scheduler": self.with_database(scheduler | fence, *secrets),
+            "triggerer": self.with_database(mounts | fence, "log-writer", *self._reporter()),
+            "dag-processor": self.with_database(
+                processor, *["log-writer"] * bool(lists_logs or fence), *self._reporter()
+            ),
         }
+
+    def mark(self) -> str | None:
+        """What the roster calls this release of the control components, where a host can miss one."""
+        if "control" not in self.plan["several"]:
+            return None
+        return fingerprint(self.with_database({"celery": self._celery()}, "broker"), self.plan["kubernetes"])
 
     def _api_server(self, content: Json) -> Container:
         # The logins with which workers and pods fetch DAG files.
@@ -131,9 +141,9 @@ class Containers:
             "log-writer": self.kept["passwords"]["log-writer"],
             "retired-logins": "\n".join(credentials.retired_logins(self.kept)),
         }
-        # Several of them are behind the first control host's nginx, and so speak TLS themselves.
-        if self.plan["peers"]:
-            gateway = {"FORWARDED_ALLOW_IPS": f"127.0.0.1,{self.plan['addresses']['control']}"}
+        # Several of them are behind other hosts' nginx too, and so speak TLS themselves.
+        if has_api_servers(self.plan):
+            gateway = {"FORWARDED_ALLOW_IPS": ",".join(["127.0.0.1", *addresses_of(self.plan, "control")])}
             content = content | {"env": gateway | self.shared["env"] | self.shared["control_env"]}
             pair = self.kept["certificates"]["api"]
             files["server.pem"] = pair["key"] + pair["certificate"]
@@ -158,17 +168,19 @@ class Containers:
     def _database(self, name: str) -> Json:
         user, service = ("celery", "results") if name == "celery" else ("airflow", "database")
         return self.plan["external"].get(service) or {
-            "host": self.plan["addresses"]["database"],
-            "port": self.plan["ports"]["database"],
+            **self._place("database"),
             "name": name,
             "user": user,
         }
 
+    def _place(self, group: str) -> Json:
+        first, *others = addresses_of(self.plan, group)
+        return {"host": first, "port": self.plan["ports"][group]} | ({"hosts": [first, *others]} if others else {})
+
     def _celery(self) -> Json:
         """Each service's password has its name."""
         broker = self.plan["external"].get("broker") or {
-            "host": self.plan["addresses"]["broker"],
-            "port": self.plan["ports"]["broker"],
+            **self._place("broker"),
             **brokers.ENGINES[self.plan["broker_engine"]].login,
         }
         return {"broker": broker} | ({"results": self._database("celery")} if self.needs_results else {})
@@ -183,9 +195,11 @@ class Containers:
         return self._container(own | content, *CONTROL_SECRETS, *secrets)
 
     def _container(self, content: Json, *secrets: str) -> Container:
+        first, *others = gateway_urls(self.plan).values()
         common: Json = {
             "url": self.plan["url"],
-            "control": internal_url(self.plan),
+            "control": first,
+            **({"gateways": [first, *others]} if others else {}),
             "executors": self.plan["executors"],
             "config": self.shared["config"],
             "env": self.shared["env"],

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from ..contract import Json, certificates, timeouts
 from ..inventory import external
 from ..release.record import check_format
-from .topology import OWN_CERTIFICATE, Plan
+from .topology import OWN_CERTIFICATE, Plan, addresses_of, elects_a_broker, has_api_servers
 
 FORMAT = 1
 # Apple's systems refuse a server certificate that is valid for longer than 825 days. Only browsers see that one, so
@@ -21,6 +21,8 @@ FORMAT = 1
 BROWSER_LIFE = timedelta(days=820)
 # nginx verifies an upstream only by a DNS name, and hosts need none. So all API servers share this one.
 API_NAME = "api-server.invalid"
+# The certificate with which the database hosts log in to one another. PostgreSQL takes its title for the user.
+MEMBER = "postgres"
 
 # Each password, and the variable that can give it.
 PASSWORDS = {
@@ -56,25 +58,35 @@ def complete(stored: Json | None, cluster: Json, plan: Plan, now: datetime, *, r
     for name, variable in PASSWORDS.items():
         given = cluster[variable] if variable else None
         kept["passwords"][name] = given or kept["passwords"].get(name) or secrets.token_hex(32 if name == "jwt" else 20)
+    if elects_a_broker(plan):
+        kept["passwords"].setdefault("election", secrets.token_hex(20))
     theirs = {f"log-{login}-key": cluster[f"log_{login}_secret"] for login in external.LOG_LOGINS}
     theirs[OWN_CERTIFICATE] = plan["certificate"] and f"{cluster['certificate_key']}\n{plan['certificate']}\n"
     kept["passwords"] = {name: value for name, value in (kept["passwords"] | theirs).items() if value}
     first = cluster["fernet_key"] or next(iter(kept["fernet_keys"]), None) or _fernet_key()
     kept["fernet_keys"] = list(dict.fromkeys([first, *kept["fernet_keys"]]))
-    servers = (
-        plan["addresses"] | {"internal": plan["addresses"]["control"]} | ({"api": API_NAME} if plan["peers"] else {})
-    )
-    for service, address in servers.items():
+    for service, wanted in _servers(plan).items():
         issued = kept["certificates"].get(service)
-        wanted = {address, str(urlsplit(plan["url"]).hostname)} if service == "control" else {address}
-        wanted |= {"127.0.0.1"} if service == "api" else set()
         # Earlier names stay: containers that still run use them, and the release may yet be refused.
         earlier = issued or (kept["certificates"]["control"] if service == "internal" else {"names": []})
-        names = sorted(wanted.union(earlier["names"]))
+        names = sorted({*wanted, *earlier["names"]})
         life = BROWSER_LIFE if service == "control" else certificates.LONG_LIFE
         if rotate or not issued or issued["names"] != names or certificates.expiry(issued) - now < life / 2:
-            kept["certificates"][service] = certificates.issue(service, now, names, kept["ca"], life)
+            is_login = service == MEMBER
+            kept["certificates"][service] = certificates.issue(service, now, names, kept["ca"], life, client=is_login)
     return kept
+
+
+def _servers(plan: Plan) -> dict[str, list[str]]:
+    """Each certificate's names."""
+    servers = {group: addresses_of(plan, group) for group in plan["addresses"]}
+    servers["internal"] = servers["control"]
+    servers["control"] = [*servers["control"], str(urlsplit(plan["url"]).hostname)]
+    if has_api_servers(plan):
+        servers["api"] = [API_NAME, "127.0.0.1"]
+    if "database" in plan["several"]:
+        servers[MEMBER] = [*servers["database"], "127.0.0.1"]
+    return servers
 
 
 def _retire(kept: Json, cluster: Json, now: datetime) -> None:
@@ -92,8 +104,15 @@ def retired_logins(kept: Json) -> list[str]:
 
 def logins(kept: Json, cluster: Json, plan: Plan, built_in: str) -> list[Json]:
     """The registries that this cluster knows, with its own under the login `built_in`."""
-    known = [{"registry": plan["registry"], "username": built_in, "password": kept["passwords"][built_in]}]
-    return known + [login for login in own_logins(cluster) if login["registry"] != plan["registry"]]
+    ours = dict.fromkeys([*plan["registries"].values(), plan["registry"]])
+    known = [{"registry": it, "username": built_in, "password": kept["passwords"][built_in]} for it in ours]
+    return known + [login for login in own_logins(cluster) if login["registry"] not in ours]
+
+
+def answering(kept: Json, cluster: Json, plan: Plan, built_in: str) -> list[Json]:
+    """The same for a host, which asks the gateways in turn. It begins with the one that bakes."""
+    ours = {host: plan["registries"][host] for host in plan["gateways"]}
+    return logins(kept, cluster, plan | {"registries": ours, "registry": ours[plan["control"]]}, built_in)
 
 
 def own_logins(cluster: Json) -> list[Json]:

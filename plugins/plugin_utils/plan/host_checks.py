@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..contract import Json
-from .topology import Plan
+from .topology import MEMBER_PORTS, Plan
 
 PORTS = {
     "control": ("web", "internal", "registry", "api"),
@@ -39,6 +39,10 @@ def problems(plan: Plan, facts: dict[str, Json | None], of_control: Json) -> Ite
                 f"{host} is {known['architecture']} and {plan['control']} is {control['architecture']}, "
                 "but they run one image. Use hosts of one architecture."
             )
+        is_member = "database" in planned["groups"] and "database" in plan["several"]
+        if is_member and "patroni" in planned["missing_packages"]:
+            for port in sorted(set(MEMBER_PORTS.values()) & set(known["ports"])):
+                yield f"{host}: the port {port} is in use, and several database hosts need it. Free it."
         # A host that is ours already must be able to take the release that mends it.
         if not known["owner"]:
             yield from _new_host(host, planned["groups"], known, plan)

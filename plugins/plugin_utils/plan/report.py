@@ -6,7 +6,7 @@ from typing import Any
 from ..contract import Json, settings
 from ..release import gate
 from ..release.record import Record, Release, Worker
-from .topology import Plan
+from .topology import Plan, addresses_of
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:
@@ -55,7 +55,7 @@ def describe(plan: Plan, cluster: Json, guessed: bool) -> str:
     rows = [
         ("cluster", f"{plan['name']} at {plan['url']}"),
         ("executors", ", ".join(plan["executors"])),
-        *((service, address) for service, address in plan["addresses"].items()),
+        *((service, ", ".join(addresses_of(plan, service))) for service in plan["addresses"]),
         *(("control", address) for address in plan["peers"].values()),
         *((service, it.get("host") or it["endpoint"]) for service, it in plan["external"].items()),
         *([("task namespace", plan["kubernetes"]["namespace"])] if plan["kubernetes"] else []),

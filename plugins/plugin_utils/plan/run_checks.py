@@ -1,20 +1,23 @@
 """Reasons not to start a run, found before any host is changed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..contract import Json
 from ..inventory.asked import Inventory
+from ..inventory.redundancy import majority
 from ..release.record import Record
 from .topology import Plan
 
-SINGLE_HOSTS = ("control", "database", "broker")
+CORE = ("control", "database", "broker")
 
 
-def owners(inventory: Inventory, facts: dict[str, Json | None], owner: Json | None) -> Iterator[str]:
-    """`owner` is the name and id of the cluster whose secrets the control host holds."""
-    control, name = inventory["groups"]["control"][0], inventory["cluster"]["cluster_name"]
-    for host in inventory["groups"]["peers"]:
+def owners(
+    inventory: Inventory, facts: dict[str, Json | None], owner: Json | None, former: Collection[str] = ()
+) -> Iterator[str]:
+    """`owner` is the name and id of the cluster whose secrets the control host holds. `former` hosts had a gateway."""
+    control, name = inventory["lead"], inventory["cluster"]["cluster_name"]
+    for host in (host for host in inventory["groups"]["peers"] if host not in former):
         if "dag-processor" in (facts.get(host) or {}).get("containers", {}):
             yield f"{host} has the logs, the registry and the record, so it must be the first host of airflow_control."
             return
@@ -32,29 +35,43 @@ def owners(inventory: Inventory, facts: dict[str, Json | None], owner: Json | No
 
 
 def hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record, owner: Json | None) -> Iterator[str]:
-    yield from owners(inventory, facts, owner)
+    yield from owners(inventory, facts, owner, record["gateways"])
     yield from _loopback(inventory)
+    yield from _database_hosts(inventory, facts, record)
     groups = inventory["groups"]
     # The team's own database is judged once there is an image to ask it with.
-    control, database = groups["control"][0], next(iter(groups["database"]), "")
+    control, database = inventory["lead"], str(inventory["backups"]) if groups["database"] else ""
     if not owner and (facts.get(database) or {}).get("has_database"):
         yield (
             f"{database} has Airflow's data, and {control} has no secrets to read it with. Nothing was changed. "
             "playbooks/restore.yml brings them back."
         )
-    for group in SINGLE_HOSTS:
+    formed = {"control": record["gateways"], "database": record["database_hosts"], "broker": groups["broker"]}
+    for group in CORE:
+        there = [host for host in groups[group] if facts.get(host)]
         for host in groups[group]:
+            # A cluster that is formed does without any one host. A new host must be there to join it.
+            if groups[group][1:] and record["current"] and host in formed[group]:
+                continue
             if host in facts and facts[host] is None:
                 yield f"{host}, of the group airflow_{group}, cannot be reached. Nothing was changed."
             elif host not in facts and not record["current"]:
                 yield f"{host} is left out by --limit, and this command needs a cluster that is already deployed."
+            elif host not in facts and groups[group][1:]:
+                yield f"{host} is new in the group airflow_{group}, so --limit must not leave it out."
+        least = 1 if group == "broker" else majority(len(groups[group]))
+        if groups[group][1:] and facts.keys() & groups[group] and len(there) < least:
+            yield (
+                f"Of the group airflow_{group}, this run reaches {', '.join(there) or 'no host'}, and it needs "
+                f"{least} of {', '.join(groups[group])}. Nothing was changed."
+            )
     for host in groups["peers"] if control in facts else ():
         if not facts.get(host):
             yield (
                 f"{host} cannot be reached or is left out by --limit, and its scheduler would run another release than "
                 f"{control}. If it is gone for good, delete its line."
             )
-    lost = set(record["peers"]) - set(groups["peers"])
+    lost = set(record["peers"]) - {*groups["peers"], *groups["control"]}
     for host in () if "lost_host" in inventory["cluster"]["force"] else sorted(lost):
         yield (
             f"{host} was a control host, and may still schedule tasks. Put it back with airflow_control_state: absent. "
@@ -64,6 +81,32 @@ def hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record, o
         yield (
             f"{database} has no Airflow database, and this cluster's data is on {record['database']}. "
             "Put that host back in the group airflow_database or, if it was lost, run playbooks/restore.yml."
+        )
+
+
+def _database_hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record) -> Iterator[str]:
+    listed, leader = inventory["groups"]["database"], inventory["backups"]
+    reached = {host: known for host in listed if (known := facts.get(host))}
+    if len(listed) == 1 and any(known.get("database") in {"leader", "member"} for known in reached.values()):
+        yield (
+            f"{leader} is one of several database hosts, and cannot go on alone. To return to one host, fetch a "
+            "backup, and run playbooks/restore.yml with a new host in the group airflow_database."
+        )
+    if not listed[1:]:
+        return
+    if len(systems := {known["system"] for known in reached.values()}) > 1:
+        yield (
+            f"{', '.join(reached)} run {' and '.join(sorted(systems))}. Database hosts must all run one system, "
+            "since they copy PostgreSQL's files."
+        )
+    for host, known in reached.items():
+        if known["database"] == "data" and (host != leader or record["database_hosts"]):
+            yield f"{host} has PostgreSQL databases of its own, which a copy of {leader}'s would replace. Remove them."
+    leading = {it["name"] for known in reached.values() for it in known["members"] if it["role"] == "leader"}
+    for host in sorted(leading - set(listed)):
+        yield (
+            f"{host} leads the database, and is not in the group airflow_database. Stop the unit patroni there, or "
+            "switch the host off, and run this again in half a minute."
         )
 
 
@@ -78,8 +121,8 @@ def _loopback(inventory: Inventory) -> Iterator[str]:
 def passwords(inventory: Inventory, facts: dict[str, Json | None], stored: Json | None, kept: Json) -> Iterator[str]:
     for name, group in {"database": "database", "results": "database", "broker": "broker"}.items():
         if stored and stored["passwords"][name] != kept["passwords"][name]:
-            for host in set(inventory["groups"][group]) - facts.keys():
-                yield f"airflow_{name}_password has changed, so --limit must not leave out {host}."
+            for host in (host for host in inventory["groups"][group] if not facts.get(host)):
+                yield f"airflow_{name}_password has changed, so --limit must not leave out {host}, and it must answer."
 
 
 def new_engine(inventory: Inventory, facts: dict[str, Json | None], purpose: str) -> Iterator[str]:

@@ -10,12 +10,19 @@ from ..inventory import archive, external, mounts, objects, task_pods
 from ..inventory.asked import Inventory
 from ..refusal import refuse
 from ..release.record import Record, Worker, load, needs_results
-from . import brokers, sizing
+from . import brokers, registries, sizing
 
-PORTS = {"internal": 8443, "registry": 5000, "database": 6432, "api": 8080}
+PORTS = {"internal": 8443, "registry": registries.PORT, "database": 6432, "api": 8080}
+# Between several database hosts.
+MEMBER_PORTS = {"patroni": 8008, "etcd": 2379, "etcd_peers": 2380}
 PACKAGES = {
     "control": ["nginx", "docker-registry", "mmdebstrap", "logrotate"],
     "database": ["postgresql", "pgbouncer", "python3-psycopg2", "sudo", "acl", "logrotate"],
+}
+WITH_SEVERAL = {
+    "control": ["skopeo"],
+    "database": ["patroni", "python3-etcd", "etcd-server", "etcd-client"],
+    "broker": ["python3-psycopg2"],
 }
 # Among the kept passwords: the team's own certificate, after its key.
 OWN_CERTIFICATE = "certificate-key"
@@ -27,11 +34,15 @@ class Plan(TypedDict):
     url: str
     path: str
     control: str
-    """The first control host."""
+    """The control host that this run goes through."""
+    gateways: list[str]
+    """The control hosts that have a gateway and answer, with that one first."""
     peers: dict[str, str]
-    """The others, with their addresses."""
+    """The control hosts that have none, with their addresses."""
+    several: dict[str, dict[str, str]]
+    """Those of the groups control, database and broker that have several hosts, with their addresses."""
     database: str
-    """The host that makes the backups."""
+    """The host that makes the backups, which is the leader of several."""
     external: Json
     """The team's own database, results, broker and logs, where it has them."""
     services_ca: str | None
@@ -42,10 +53,13 @@ class Plan(TypedDict):
     keepers: list[str]
     """The hosts of this run that keep the secrets and the record."""
     addresses: dict[str, str]
-    """Of the control, database and broker hosts."""
+    """Of the first control, database and broker host."""
     ports: dict[str, int]
     broker_engine: str
     registry: str
+    """The built-in one, as images name it."""
+    registries: dict[str, str]
+    """Each gateway's."""
     executors: list[str]
     workers: dict[str, Worker]
     sets: dict[str, Worker]
@@ -75,38 +89,43 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
     ports = PORTS | {"broker": brokers.ENGINES[cluster["broker_engine"]].port}
     if (port := urlsplit(url).port or 443) in ports.values():
         refuse([f"airflow_url has the port {port}, which the cluster uses itself. Choose another."])
-    asked = inventory["hosts"]
+    asked, lead = inventory["hosts"], str(inventory["lead"])
+    several = {g: {host: asked[host]["address"] for host in groups[g]} for g in addresses if groups[g][1:]}
+    gateways = sorted((host for host in groups["control"] if host not in inventory["away"]), key=lead.__ne__)
     peers = {host: asked[host]["address"] for host in groups["peers"] if asked[host]["control_state"] == "present"}
     reached = {host: known for host, known in facts.items() if known}
 
     workers = record["workers"] if keep_workers else dict(_workers(inventory, facts, record))
-    sets = record["sets"] if keep_workers or groups["control"][0] not in facts else _sets(cluster)
+    sets = record["sets"] if keep_workers or lead not in facts else _sets(cluster)
     everyone = [*workers.values(), *sets.values()]
     celery = any(worker["state"] != "absent" for worker in everyone)
-    control = reached.get(groups["control"][0])
+    control = reached.get(lead)
     local_slots = 0 if celery else max(2, 2 * control["cores"]) if control else record["local_slots"]
     slots = sum(worker["concurrency"] * worker["replicas"] for worker in everyone if worker["state"] == "present")
     pods = cluster["kubernetes_max_pods"] if cluster["kubeconfig"] else 0
     size = limits.limits(slots + local_slots, pods, local=not celery)
-    registry = f"{in_url(addresses['control'])}:{PORTS['registry']}"
+    own_registries = registries.of_gateways(inventory)
 
     return Plan(
         name=cluster["cluster_name"],
         url=url,
         path=urlsplit(url).path,
-        control=groups["control"][0],
+        control=lead,
+        gateways=gateways,
         peers=peers,
+        several=several,
         database=str(inventory["backups"]),
         external=external.services(cluster),
         services_ca=cluster.get("services_ca"),
         task_ca=cluster.get("task_ca"),
         certificate=cluster.get("certificate"),
         has_objects=any(objects.wanted(cluster).values()) or bool(cluster["kubernetes_operator_namespace"]),
-        keepers=list(dict.fromkeys([groups["control"][0], *(host for host in groups["database"] if host in reached)])),
+        keepers=list(dict.fromkeys([*gateways, *(host for host in groups["database"] if host in reached)])),
         addresses=addresses,
         ports=ports | {"web": port},
         broker_engine=cluster["broker_engine"],
-        registry=registry,
+        registry=registries.any_gateway(inventory) if "control" in several else own_registries[lead],
+        registries=own_registries,
         executors=[settings.CELERY if celery else settings.LOCAL, *[settings.KUBERNETES] * bool(cluster["kubeconfig"])],
         workers=workers,
         sets=sets,
@@ -115,10 +134,10 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
         task_annotations=cluster["kubernetes_account_annotations"],
         operator_namespace=cluster["kubernetes_operator_namespace"],
         limits=size,
-        connections=sizing.connections(size, len(peers)),
+        connections=sizing.connections(size, len(peers) + len(groups["control"][1:])),
         serves_results=needs_results(record),
         local_slots=local_slots,
-        hosts={host: _host(host, inventory, known, registry, workers.get(host)) for host, known in reached.items()},
+        hosts={host: _host(host, inventory, known, workers.get(host)) for host, known in reached.items()},
         missed=[
             h
             for h in groups["workers"]
@@ -127,9 +146,29 @@ def make(inventory: Inventory, facts: dict[str, Json | None], record: Record, *,
     )
 
 
-def internal_url(plan: Plan) -> str:
-    """Where workers, pods and backups find the control host."""
-    return f"https://{in_url(plan['addresses']['control'])}:{plan['ports']['internal']}"
+def addresses_of(plan: Plan, group: str) -> list[str]:
+    return list(plan["several"].get(group, {}).values()) or [plan["addresses"][group]]
+
+
+def internal_url(plan: Plan, address: str) -> str:
+    """Where workers, pods and backups find a gateway."""
+    return f"https://{in_url(address)}:{plan['ports']['internal']}"
+
+
+def gateway_urls(plan: Plan) -> dict[str, str]:
+    """By host, in the inventory's order."""
+    hosts = zip(plan["registries"], addresses_of(plan, "control"), strict=True)
+    return {host: internal_url(plan, address) for host, address in hosts}
+
+
+def has_api_servers(plan: Plan) -> bool:
+    """Whether there is more than one."""
+    return bool(plan["peers"]) or "control" in plan["several"]
+
+
+def elects_a_broker(plan: Plan) -> bool:
+    """On the database's own hosts, Redis simply goes with the leader."""
+    return "broker" in plan["several"] and plan["several"]["broker"].keys() != plan["several"]["database"].keys()
 
 
 def reached_by(plan: Plan, kept: Json) -> Json:
@@ -220,17 +259,18 @@ def _sets(cluster: Json) -> dict[str, Worker]:
     return sets
 
 
-def _host(host: str, inventory: Inventory, facts: Json, registry: str, worker: Worker | None) -> Json:
+def _host(host: str, inventory: Inventory, facts: Json, worker: Worker | None) -> Json:
     groups = groups_of(host, inventory)
     if inventory["hosts"][host]["worker_state"] == "absent" and "workers" in groups:
         groups.remove("workers")
     if leaves_control := inventory["hosts"][host]["control_state"] == "absent" and "peers" in groups:
         groups.remove("peers")
     packages = [package for group in groups for package in PACKAGES.get(group, [])]
+    packages += [it for group in groups if inventory["groups"][group][1:] for it in WITH_SEVERAL.get(group, [])]
     engine = brokers.ENGINES[inventory["cluster"]["broker_engine"]].service
     if "broker" in groups:
         packages.append(engine)
-    if host == inventory["backups"]:
+    if backs_up := host in (inventory["groups"]["database"] or inventory["groups"]["control"]):
         packages += ["age", *["python3-boto3"] * bool(inventory["cluster"]["backup_bucket"])]
         if theirs := inventory["cluster"]["database_url"]:
             packages.append("mariadb-client" if settings.is_mysql(theirs) else "postgresql-client")
@@ -245,19 +285,26 @@ def _host(host: str, inventory: Inventory, facts: Json, registry: str, worker: W
         # The keys are for the base image. Docker's own packages bring their builder, and conflict with this one.
         has_ubuntus_docker = "docker.io" in (*packages, *facts.get("packages", []))
         packages += ["debian-archive-keyring", *["docker-buildx"] * has_ubuntus_docker]
-    missing = [package for package in packages if package not in facts.get("packages", [])]
+    missing = [package for package in dict.fromkeys(packages) if package not in facts.get("packages", [])]
     doors = external.doors(external.services(inventory["cluster"]), groups)
     control_mounts = inventory["cluster"]["control_mounts"] if {"control", "peers"} & set(groups) else []
     engines = {"docker": docker, "containerd": "kubernetes_nodes" in groups}
+    own = list(registries.of_gateways(inventory).values())
+    trusted = [f"/etc/{engine}/certs.d/{it}" for engine, pulls in engines.items() if pulls for it in own]
+    mirrored = [f"/etc/containerd/certs.d/{registries.any_gateway(inventory)}"] * bool(
+        own[1:] and engines["containerd"]
+    )
     return {
         "groups": groups,
+        "backs_up": backs_up,
+        "mirrors": dict.fromkeys(mirrored, own),
         "hostname": facts.get("hostname", host),
         "docker": docker,
         "ipv6": facts.get("ipv6", False),
         # A worker that leaves, and a Kubernetes node, are free for other clusters.
         "owned": (owned := bool(set(groups) - {"kubernetes_nodes"})),
         "leaves": not owned and groups != groups_of(host, inventory),
-        "registry_trust": [f"/etc/{engine}/certs.d/{registry}" for engine, pulls in engines.items() if pulls],
+        "registry_trust": trusted + mirrored,
         "missing_packages": missing,
         "doors": doors | (external.proxy_door(inventory["cluster"]) if missing else {}),
         "paths": mounts.needed_paths(worker if "workers" in groups else None, control_mounts),
@@ -272,7 +319,7 @@ def components(plan: Plan, facts: dict[str, Json | None]) -> list[tuple[str, str
     """The control components that run, each with its host, in the order in which to stop them."""
     return [
         (host, name)
-        for host in (plan["control"], *plan["peers"])
+        for host in (*plan["gateways"], *plan["peers"])
         for name in ("scheduler", "dag-processor", "triggerer", "api-server")
         if name in (facts.get(host) or {}).get("containers", {})
     ]

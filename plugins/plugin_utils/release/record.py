@@ -63,6 +63,10 @@ class Record(TypedDict):
     broker_engine: str
     peers: list[str]
     """The further control hosts that may run components."""
+    gateways: dict[str, str]
+    """Where there are several: the hosts, with their registries. Most of them must have this record."""
+    database_hosts: list[str]
+    """Where there are several."""
     current: Release | None
     previous: Release | None
     pod_sides: list[PodSide]
@@ -95,7 +99,7 @@ def load(stored: Json | None) -> Record:
         format=FORMAT, name=None, url=None, database=None, wiring=None, current=None, previous=None, history=[],
         rolled_back=[], commits={}, prepared={}, proved=None, executors=[], scheduler=None, workers={}, sets={},
         local_slots=0, restoring=False, encrypted_with=None, broker_engine="redis", peers=[], objects=False,
-        pod_sides=[], reached_by=None, hostnames={},
+        pod_sides=[], reached_by=None, hostnames={}, gateways={}, database_hosts=[],
     )  # fmt: skip
     return cast("Record", {**empty, **(stored or {})})
 

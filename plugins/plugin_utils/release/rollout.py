@@ -32,6 +32,7 @@ class Rollout(TypedDict):
     dag_version: str | None
     is_recent: bool
     """Whether the image is of a release that knows DAG versions."""
+    fails_over: bool
     gone: list[str]
     """The host names of workers that have been removed, and cannot be asked to finish their tasks."""
     roster_before: Json
@@ -61,17 +62,23 @@ class Cluster:
     """The workers of the published roster."""
     running: list[str]
     """The images of every container on the hosts."""
+    marks: list[str] | None = None
+    """The releases that the published roster lets control hosts run."""
 
 
 def wiring(plan: Plan) -> str:
     """What every container of a release must agree on."""
-    optional = filter(None, [plan["external"], plan["peers"]])
+    optional = filter(None, [plan["external"], plan["peers"], plan["several"]])
     return fingerprint(plan["url"], plan["addresses"], plan["executors"], plan["kubernetes"], *optional)
 
 
 def data_place(plan: Plan) -> str:
     theirs = plan["external"].get("database")
-    return f"{theirs['host']}/{theirs['name']}" if theirs else plan["database"]
+    return (
+        f"{theirs['host']}/{theirs['name']}"
+        if theirs
+        else ", ".join(plan["several"].get("database", [plan["database"]]))
+    )
 
 
 def set_name(name: str) -> str:
@@ -123,6 +130,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
 
     before: Record = record | {"name": plan["name"], "database": data_place(plan), "prepared": first}
     before["restoring"] = False
+    before["database_hosts"] = list(plan["several"].get("database", []))
     syncs = purpose == "deploy" and plan["control"] in plan["hosts"]
     before["objects"] = record["objects"] or record["restoring"] or (syncs and plan["has_objects"])
     before["peers"] = sorted({*record["peers"], *plan["peers"]})
@@ -136,6 +144,7 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         "wiring": wiring(plan),
         "reached_by": reached_by(plan, cluster.kept),
         "peers": sorted(plan["peers"]),
+        "gateways": plan["registries"] if "control" in plan["several"] else {},
         "broker_engine": plan["broker_engine"],
         "current": release,
         "previous": previous,
@@ -163,6 +172,8 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         pod_sides[1:] and pod_sides != record["pod_sides"] and record["wiring"] == wiring(plan) and not migrates
     )
     moves = record["reached_by"] not in (None, done["reached_by"])
+    marks = list(filter(None, [containers.mark()]))
+    fenced = bool(marks) or cluster.marks is not None
     return Rollout(
         release=release["id"],
         control=control,
@@ -188,10 +199,12 @@ def make(plan: Plan, release: Release, cluster: Cluster, logins: list[Json], pur
         dags=sorted(release["report"]["dags"]),
         dag_version=release.get("dags"),
         is_recent=is_recent(release),
+        fails_over=release["report"].get("fails_over", False),
         gone=_gone(plan, record) if is_recent(release) else [],
         roster_before={"format": 1, "workers": _with_standby(cluster.published, generations)}
-        | ({"pods": "earlier"} if keeps_pods else {}),
-        roster_after={"format": 1, "workers": after},
+        | ({"pods": "earlier"} if keeps_pods else {})
+        | ({"control": sorted({*marks, *(cluster.marks or ())})} if fenced else {}),
+        roster_after={"format": 1, "workers": after} | ({"control": marks} if fenced else {}),
         unproved=record["proved"] != proof,
         probe=bool(chart) and (not current or record["wiring"] != wiring(plan) or _pod(current) != _pod(release)),
         sync=("late" if upgrades or reencrypt else "early") if syncs and before["objects"] else None,
@@ -300,6 +313,8 @@ def missing_images(plan: Plan, release: Release) -> Iterator[str]:
     has_results = "results" in plan["external"] if "database" in plan["external"] else plan["serves_results"]
     if settings.CELERY in plan["executors"] and not (is_recent(release) or has_results):
         yield f"{release['image']} needs Celery's result database, which is gone. Bake it again with this version."
+    if plan["several"] and not release["report"].get("fails_over"):
+        yield f"{release['image']} cannot fail over between several hosts. Bake it again with this version."
     known = release["report"].get("extra_images", {})
     for name, worker in (plan["workers"] | {set_name(name): it for name, it in plan["sets"].items()}).items():
         if worker["state"] != "absent" and "image" in worker and worker["image"] not in known:

@@ -17,6 +17,9 @@ COMPONENTS = {
     "control": ("api-server", "scheduler", "dag-processor", "triggerer"),
     "peers": ("api-server", "scheduler", "triggerer"),
 }
+WITH_SEVERAL = {"database": ["etcd", "patroni", "pgbouncer watch"], "broker": []}
+PARTS = {"leader": "leader", "sync_standby": "synchronous standby"}
+MOST_LAG = 256 << 20
 WELL = {"healthy", "drained", "absent", "draining"}
 
 
@@ -88,12 +91,39 @@ def _services(inventory: Inventory, facts: dict[str, Json | None], image: str, e
                 health = "down" if not container["active"] else "skewed" if container["image"] != image else health
                 health = "restarting" if container.get("restarting") else health
                 yield Row(host, name, health, _digest(container["image"]))
-            yield from (Row(host, name, "healthy" if name in known["active"] else "down") for name in services)
+            for name in WITH_SEVERAL.get(group, services) if inventory["groups"][group][1:] else services:
+                yield Row(host, name, "healthy" if name in known["active"] else "down")
+    yield from _members(inventory, facts)
+
+
+def _members(inventory: Inventory, facts: dict[str, Json | None]) -> Iterator[Row]:
+    groups = inventory["groups"]
+    if groups["database"][1:] and (view := facts.get(str(inventory["backups"]))):
+        members = {member["name"]: member for member in view["members"]}
+        for host in groups["database"]:
+            member = members.get(host, {"role": "", "state": "missing"})
+            lag = member.get("lag", 0)
+            state = "healthy" if member["state"] in {"running", "streaming"} else member["state"]
+            state = "behind" if state == "healthy" and (not isinstance(lag, int) or lag > MOST_LAG) else state
+            part = f"{PARTS.get(member['role'], 'standby')}" + f", lag {lag} bytes" * (member["role"] != "leader")
+            yield Row(host, "postgresql", state, slots=part if member["role"] else "")
+        yield from _only_one("pgbouncer", groups["database"], facts)
+    if groups["broker"][1:]:
+        yield from _only_one("redis-server", groups["broker"], facts)
+    for group in (group for group in ("control", "database", "broker") if groups[group][1:]):
+        if away := [host for host in groups[group] if host in facts and not facts[host]]:
+            yield Row(f"airflow_{group}", "redundancy", f"lost, without {' and '.join(away)}")
+
+
+def _only_one(service: str, hosts: list[str], facts: dict[str, Json | None]) -> Iterator[Row]:
+    running = [host for host in hosts if service in (facts.get(host) or {}).get("active", [])]
+    if running or facts.keys() >= set(hosts):
+        yield Row(", ".join(running or hosts), service, {0: "down", 1: "healthy"}.get(len(running), "running twice"))
 
 
 def _safety(inventory: Inventory, facts: dict[str, Json | None], kept: Json) -> Iterator[Row]:
     now, groups = datetime.now(UTC), inventory["groups"]
-    for host in dict.fromkeys([*groups["control"], *groups["database"]]):
+    for host in dict.fromkeys([*groups["control"], *groups["database"] * (not groups["database"][1:])]):
         if known := facts.get(host):
             newest = max((path.rpartition("/")[2][:16] for path in known["backups"]), default="")
             fresh = newest > f"{now - timedelta(hours=26):%Y%m%dT%H%M%SZ}"
@@ -101,6 +131,8 @@ def _safety(inventory: Inventory, facts: dict[str, Json | None], kept: Json) -> 
             yield Row(host, "backup", health, slots=f"newest {newest or 'none'}")
             if known["logs_refused"]:
                 yield Row(host, "log store", "out of disk space")
+            if known.get("logs_uncopied"):
+                yield Row(host, "log store", "", slots="still copying the other gateways' logs")
     if len({*groups["control"], *groups["database"]}) == 1 and not inventory["cluster"]["backup_bucket"]:
         yield Row("", "backups", "", slots=f"only on {groups['control'][0]}: set airflow_backup_bucket")
     own = inventory["cluster"].get("certificate")
@@ -109,7 +141,7 @@ def _safety(inventory: Inventory, facts: dict[str, Json | None], kept: Json) -> 
     # A public CA's certificates may last only a few weeks.
     days, fix = (14, "Renew it, and run") if inventory["cluster"]["certificate_file"] else (90, "Run")
     health = "healthy" if end - now > timedelta(days=days) else f"near its end. {fix} site.yml"
-    yield Row(groups["control"][0], "certificate", health, slots=f"until {end:%F}")
+    yield Row(str(inventory["lead"]), "certificate", health, slots=f"until {end:%F}")
 
 
 def _worker(host: str, state: str, known: Json | None, listed: Json | None, consumers: Json | None) -> Iterator[Row]:

@@ -3,6 +3,7 @@ describes the format.
 
 make LABEL [RECIPIENT...]   make one, prune, and bring the other copies in line; prints its path
 load DUMP                   put a database dump in the database's place, with its DAGs paused
+nightly                     make one, unless another host is the one to
 resume                      unpause those DAGs; prints how many
 revert BACKUP               put a backup of this cluster in the database's place, as it is
 """
@@ -20,7 +21,9 @@ import sys
 import tarfile
 import tempfile
 import urllib.request
+from contextlib import suppress
 from datetime import datetime, timezone
+from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 
@@ -95,6 +98,16 @@ def make(label: str, *recipients: str) -> None:
             _upload(backup, settings["bucket"])
 
 
+def nightly() -> None:
+    settings = json.loads(SETTINGS.read_bytes())
+    if "database" not in settings and _ask("SELECT pg_is_in_recovery()") == "t":
+        return
+    for url in settings["before"]:
+        with suppress(OSError, HTTPException), _ask_gateway(settings, url, "GET"):
+            return
+    make("nightly")
+
+
 def _dump(settings: dict[str, Any], file: Path) -> None:
     if _engine(settings) == "mysql":
         options = "--single-transaction", "--no-tablespaces", "--skip-add-locks", "--skip-triggers"
@@ -126,21 +139,37 @@ def kept(names: set[str], count: int) -> set[str]:
     return {name for newest in labels.values() for name in newest[:count]}
 
 
-def _mirror(settings: dict[str, Any]) -> None:
-    """Both ways, so that a host that replaces a lost one gets the older backups too."""
+def _ask_gateway(settings: dict[str, Any], url: str, method: str, data: Any = None, **headers: str) -> Any:
     context = ssl.create_default_context(cadata=settings["ca"])
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=context))
     login = {"Authorization": "Basic " + base64.b64encode(f"backup:{settings['password']}".encode()).decode()}
+    request = urllib.request.Request(url, data, login | headers, method=method)
+    return opener.open(request, timeout=10 if url.endswith("/") else 120)
 
-    def ask(method: str, name: str, data: Any = None, **headers: str) -> Any:
-        request = urllib.request.Request(settings["copies"] + name, data, login | headers, method=method)
-        return opener.open(request, timeout=120)
 
+def _mirror(settings: dict[str, Any]) -> None:
+    """Of several gateways, one may be away."""
     here = set(filter(NAME.fullmatch, os.listdir(BACKUPS)))
     for name in here - kept(here, settings["keep"]):
         (BACKUPS / name).unlink()
-    if not settings["copies"]:
-        return
+    failures = 0
+    for url in settings["copies"]:
+        try:
+            _exchange(settings, url)
+        except (OSError, HTTPException) as error:
+            print(f"{url} has no copy: {error}", file=sys.stderr)
+            failures += 1
+    if failures > bool(settings["copies"][1:]):
+        sys.exit(1)
+
+
+def _exchange(settings: dict[str, Any], url: str) -> None:
+    """Both ways, so that a host that replaces a lost one gets the older backups too."""
+
+    def ask(method: str, name: str, data: Any = None, **headers: str) -> Any:
+        return _ask_gateway(settings, url + name, method, data, **headers)
+
+    here = set(filter(NAME.fullmatch, os.listdir(BACKUPS)))
     there = set(filter(NAME.fullmatch, (entry["name"] for entry in json.load(ask("GET", "")))))
     wanted = kept(here | there, settings["keep"])
     for name in there - wanted:
@@ -252,7 +281,7 @@ def main() -> None:
     fcntl.flock(os.open(BACKUPS, os.O_RDONLY), fcntl.LOCK_EX)
     for leftover in BACKUPS.glob("tmp*"):
         shutil.rmtree(leftover)
-    commands: dict[str, Any] = {"make": make, "load": load, "resume": resume, "revert": revert}
+    commands: dict[str, Any] = {"make": make, "nightly": nightly, "load": load, "resume": resume, "revert": revert}
     commands[sys.argv[1]](*sys.argv[2:])
 
 

@@ -9,7 +9,7 @@ import time
 import urllib.request
 from contextlib import suppress
 from datetime import datetime
-from http.client import HTTPException
+from http.client import HTTPException, HTTPSConnection
 from pathlib import Path
 
 BACKUPS = Path("/var/lib/airflow-hybrid/backups")
@@ -19,6 +19,26 @@ SETTINGS = Path("/etc/airflow-hybrid-backup.json")
 def newest(folder: Path) -> int:
     stamps = (file.name.partition("-")[0] for file in folder.glob("*Z-*.tar.age"))
     return int(max((datetime.strptime(stamp, "%Y%m%dT%H%M%S%z").timestamp() for stamp in stamps), default=0))
+
+
+def members() -> list[dict[str, object]]:
+    """The database's hosts, where there are several."""
+    try:
+        context = ssl.create_default_context(cafile="/etc/patroni/ca.crt")
+        context.load_cert_chain("/etc/patroni/member.pem")
+        (patroni := HTTPSConnection("127.0.0.1", 8008, timeout=5, context=context)).request("GET", "/cluster")
+        listed = json.load(patroni.getresponse())["members"]
+    except (OSError, HTTPException, ValueError):
+        return []
+    return [
+        {
+            "name": it["name"],
+            "leads": it["role"] == "leader",
+            "well": it["state"] in {"running", "streaming"} and it.get("lag") != "unknown",
+            "lag": lag if isinstance(lag := it.get("lag"), int) else 0,
+        }
+        for it in listed
+    ]
 
 
 def main() -> None:
@@ -31,15 +51,17 @@ def main() -> None:
             "well": True,
             "disk": {"free": disk.free, "size": disk.total},
             "backup": newest(BACKUPS),
+            "members": members(),
         }
         login = base64.b64encode(f"reporter:{settings['reports']['password']}".encode()).decode()
-        request = urllib.request.Request(
-            settings["reports"]["url"], json.dumps(report).encode(), {"Authorization": f"Basic {login}"}, method="PUT"
-        )
+        body, headers = json.dumps(report).encode(), {"Authorization": f"Basic {login}"}
         trust = urllib.request.HTTPSHandler(context=ssl.create_default_context(cadata=settings["ca"]))
         # A report that is missing is a finding in itself.
-        with suppress(OSError, HTTPException):
-            urllib.request.build_opener(urllib.request.ProxyHandler({}), trust).open(request, timeout=10).close()
+        for url in settings["reports"]["urls"]:
+            with suppress(OSError, HTTPException):
+                request = urllib.request.Request(url, body, headers, method="PUT")
+                urllib.request.build_opener(urllib.request.ProxyHandler({}), trust).open(request, timeout=5).close()
+                break
         time.sleep(10)
 
 

@@ -9,6 +9,8 @@ argument_specs:
         required: true
         options:
           engine: {type: str, description: Which of the two.}
+          is_one_of_several: {type: bool, description: Whether Redis runs on only one of several hosts.}
+          election: {type: dict, description: How that is chosen where they are not the database's hosts.}
           port: {type: int, description: Where it listens.}
           tls: {type: str, description: A key and its certificate.}
           password_hash: {type: str, description: For Redis.}

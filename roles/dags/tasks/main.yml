@@ -1,16 +1,12 @@
 ---
 - name: On the control host
-  delegate_to: "{{ dags_inventory.groups.control[0] }}"
-  become: true
+  delegate_to: "{{ dags_stored.inventory.lead }}"
   run_once: true
   any_errors_fatal: true
   block:
-    - name: Take the lease, so that no other run changes the cluster
-      airflow_hybrid.cluster.lease:
-
     - name: Gate the DAGs, and switch to them
       airflow_hybrid.cluster.dags:
-        inventory: "{{ dags_inventory }}"
+        stored: "{{ dags_stored }}"
       no_log: true
       register: dags_released
 
@@ -21,5 +17,6 @@
         rolespec_validate: false
       vars:
         release_record: "{{ dags_released.record }}"
-        release_keepers: "{{ (dags_inventory.groups.control + dags_inventory.groups.database) | unique }}"
+        release_keepers: "{{ dags_stored.keepers }}"
+        release_serial: "{{ dags_stored.serial }}"
       when: dags_released.record is defined

@@ -14,6 +14,8 @@ argument_specs:
           ipv6: {type: bool, description: Whether to listen on IPv6 too.}
           path: {type: str, description: That of airflow_url.}
           peers: {type: list, description: The other control hosts' addresses.}
+          is_one_of_several: {type: bool, description: Whether those have gateways too.}
+          log_copies: {type: dict, description: The settings of files/copy_logs.py where there are other gateways.}
           ca_file: {type: str, description: To verify those with.}
           tls: {type: str, description: A key and its certificate.}
           users: {type: str, description: The logins as an htpasswd file.}

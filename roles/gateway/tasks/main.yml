@@ -52,3 +52,7 @@
     files: [/etc/nginx/airflow.pem, /etc/nginx/conf.d/airflow.conf]
     reload: true
     listens: "{{ gateway_plan.internal | string }}"
+
+- name: Copy the other gateways' logs
+  ansible.builtin.include_tasks: copies.yml
+  when: gateway_plan.log_copies is not none

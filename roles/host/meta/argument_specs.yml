@@ -15,9 +15,11 @@ argument_specs:
           proxy: {type: dict, description: The environment for apt.}
           ca: {type: str, description: The cluster's CA.}
           lacking_ca: {type: list, description: The container engines' folders that need it.}
+          mirrors: {type: dict, description: For a folder of containerd's the registries that it stands for.}
           docker: {type: bool, description: Whether it runs containers.}
           control: {type: bool, description: Whether some of those are control components.}
   secrets:
     short_description: Keep the cluster's secrets
     options:
       host_secrets: {type: dict, required: true, description: The content of secrets.json.}
+      host_serial: {type: int, description: The least number of this write.}

@@ -37,6 +37,13 @@
     mode: "0644"
   loop: "{{ host_plan.lacking_ca }}"
 
+- name: Tell containerd that any gateway has the images
+  ansible.builtin.template:
+    src: hosts.toml.j2
+    dest: "{{ item.key }}/hosts.toml"
+    mode: "0644"
+  loop: "{{ host_plan.mirrors | dict2items }}"
+
 # Also where it is not installed yet. On Ubuntu it restarts services after each unattended upgrade.
 - name: Keep needrestart from restarting the containers
   ansible.builtin.copy:

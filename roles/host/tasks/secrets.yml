@@ -1,7 +1,7 @@
 ---
 - name: Keep the secrets on this host
-  ansible.builtin.copy:
-    content: "{{ host_secrets | to_nice_json }}"
-    dest: /var/lib/airflow-hybrid/secrets.json
-    mode: "0600"
-  diff: false
+  airflow_hybrid.cluster.keep:
+    name: secrets
+    content: "{{ host_secrets }}"
+    serial: "{{ host_serial | default(omit) }}"
+  no_log: true

@@ -4,7 +4,6 @@
 
 - name: Make the plan
   airflow_hybrid.cluster.plan:
-    inventory: "{{ plan_input.inventory }}"
     facts: "{{ plan_facts }}"
     stored: "{{ plan_stored }}"
     purpose: "{{ plan_purpose }}"

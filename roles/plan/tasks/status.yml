@@ -7,14 +7,13 @@
 - name: Ask the database, the broker and Kubernetes
   airflow_hybrid.cluster.admin:
     command: status
-  delegate_to: "{{ groups.airflow_control[0] }}"
+  delegate_to: "{{ plan_stored.inventory.lead }}"
   run_once: true
   when: plan_stored.record.current | default(none) is not none
   register: plan_live
 
 - name: Print the status
   airflow_hybrid.cluster.show_status:
-    inventory: "{{ plan_input.inventory }}"
     facts: "{{ plan_facts }}"
     stored: "{{ plan_stored }}"
     live: "{{ plan_live.answer | default({}) }}"

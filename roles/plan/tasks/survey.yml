@@ -5,6 +5,7 @@
     health: "{{ plan_health }}"
     sent: "{{ now().timestamp() }}"
   ignore_unreachable: true
+  when: inventory_hostname not in plan_unleased
   register: plan_survey
 
 - name: Collect what was found, with nothing for a host that is unreachable
@@ -14,11 +15,5 @@
     plan_found: "{{ ansible_play_hosts_all | map('extract', hostvars, ['plan_survey', 'host']) | map('default', none) }}"
   run_once: true
 
-- name: Read the secrets, the record and the roster
-  airflow_hybrid.cluster.stored:
-    sent: "{{ now().timestamp() }}"
-  delegate_to: "{{ groups.airflow_control[0] }}"
-  run_once: true
-  any_errors_fatal: true
-  no_log: true
-  register: plan_stored
+- name: Read what is kept
+  ansible.builtin.import_tasks: stored.yml

@@ -4,16 +4,12 @@
   no_log: true
   block:
     - name: Read how far the failed release got
-      airflow_hybrid.cluster.stored:
-        sent: "{{ now().timestamp() }}"
-      delegate_to: "{{ groups.airflow_control[0] }}"
-      register: plan_left
+      ansible.builtin.import_tasks: stored.yml
 
     - name: Plan for the workers and the address as they were
       airflow_hybrid.cluster.plan:
-        inventory: "{{ plan_input.inventory }}"
         facts: "{{ plan_facts }}"
-        stored: "{{ plan_left }}"
+        stored: "{{ plan_stored }}"
         purpose: undo
       register: plan_back
 

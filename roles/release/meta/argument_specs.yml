@@ -13,6 +13,7 @@ argument_specs:
     options:
       release_record: {type: dict, required: true, description: The content of record.json.}
       release_keepers: {type: list, required: true, description: The hosts that keep it.}
+      release_serial: {type: int, description: The least number of this write.}
   stop:
     short_description: Stop the control components
     options:

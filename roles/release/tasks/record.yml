@@ -1,10 +1,10 @@
 ---
-- name: Write the record, and the database host's copy
-  ansible.builtin.copy:
-    content: "{{ release_record | to_nice_json }}"
-    dest: /var/lib/airflow-hybrid/record.json
-    mode: "0600"
-  diff: false
+- name: Write the record on each host that keeps it
+  airflow_hybrid.cluster.keep:
+    name: record
+    content: "{{ release_record }}"
+    serial: "{{ release_serial }}"
+  no_log: true
   delegate_to: "{{ item }}"
   run_once: true
   loop: "{{ release_keepers }}"

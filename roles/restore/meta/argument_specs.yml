@@ -18,4 +18,5 @@ argument_specs:
           time: {type: str, description: The time at which to take the database from the archive in place of that file.}
           record: {type: dict, description: One that says that a restore has begun.}
           keepers: {type: list, description: The hosts that keep the record.}
+          serial: {type: int, description: The least number of its next write.}
           running: {type: list, description: The components to stop.}

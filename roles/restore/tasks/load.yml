@@ -16,6 +16,7 @@
   vars:
     release_record: "{{ restore_plan.record }}"
     release_keepers: "{{ restore_plan.keepers }}"
+    release_serial: "{{ restore_plan.serial }}"
 
 - name: Stop the control components
   ansible.builtin.import_role:

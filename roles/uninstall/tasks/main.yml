@@ -12,7 +12,7 @@
 - name: Remove Airflow from the workers
   airflow_hybrid.cluster.uninstall: &removal
     groups: "{{ uninstall_plan.groups[inventory_hostname] }}"
-    registry: "{{ uninstall_plan.registry }}"
+    registries: "{{ uninstall_plan.registries }}"
     data: "{{ uninstall_inventory.cluster.uninstall_data }}"
   any_errors_fatal: true
   when: uninstall_plan.groups.get(inventory_hostname) == ['workers']

@@ -4,3 +4,4 @@
   vars:
     release_record: "{{ release_steps.record_before }}"
     release_keepers: "{{ release_steps.hosts.keepers }}"
+    release_serial: "{{ release_steps.serial }}"

@@ -13,10 +13,10 @@
 # One at a time, so that the others go on serving.
 - name: Run them on the other control hosts
   airflow_hybrid.cluster.components:
-    names: [api-server, scheduler, triggerer]
+    names: "{{ release_steps.other_components[item] }}"
     containers: "{{ release_steps.control }}"
     scheduler_files: "{{ release_chart.scheduler_files | default({}) }}"
     logins: "{{ release_steps.logins }}"
   delegate_to: "{{ item }}"
   run_once: true
-  loop: "{{ release_steps.hosts.peers }}"
+  loop: "{{ release_steps.other_components | list }}"

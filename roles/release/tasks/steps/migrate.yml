@@ -5,6 +5,7 @@
   vars:
     release_record: "{{ release_steps.record_holding }}"
     release_keepers: "{{ release_steps.hosts.keepers }}"
+    release_serial: "{{ release_steps.serial }}"
 
 - name: Hold new tasks, and wait for those that run
   airflow_hybrid.cluster.admin:

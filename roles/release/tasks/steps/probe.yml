@@ -3,6 +3,7 @@
   airflow_hybrid.cluster.probe:
     kubeconfig: "{{ release_steps.cluster.kubeconfig }}"
     scheduler: "{{ release_steps.control.scheduler }}"
+    gateway: "{{ release_steps.gateway }}"
     seconds: "{{ release_steps.cluster.proof_timeout }}"
   delegate_to: "{{ release_steps.hosts.control }}"
   run_once: true

@@ -1,9 +1,9 @@
 ---
 - name: List new workers for standby
-  ansible.builtin.copy:
-    content: "{{ release_steps.roster_before | to_nice_json }}"
-    dest: /var/lib/airflow-hybrid/roster.json
-    group: www-data
-    mode: "0640"
-  delegate_to: "{{ release_steps.hosts.control }}"
+  airflow_hybrid.cluster.keep:
+    name: roster
+    content: "{{ release_steps.roster_before }}"
+    serial: "{{ release_steps.serial }}"
+  delegate_to: "{{ item }}"
   run_once: true
+  loop: "{{ release_steps.hosts.gateways }}"

@@ -1,9 +1,9 @@
 ---
 - name: Hand the work to the new workers
-  ansible.builtin.copy:
-    content: "{{ release_steps.roster_after | to_nice_json }}"
-    dest: /var/lib/airflow-hybrid/roster.json
-    group: www-data
-    mode: "0640"
-  delegate_to: "{{ release_steps.hosts.control }}"
+  airflow_hybrid.cluster.keep:
+    name: roster
+    content: "{{ release_steps.roster_after }}"
+    serial: "{{ release_steps.serial }}"
+  delegate_to: "{{ item }}"
   run_once: true
+  loop: "{{ release_steps.hosts.gateways }}"
