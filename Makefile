@@ -6,11 +6,14 @@ export UV_NATIVE_TLS := 1
 LOCK_DATE := 2027-01-01
 LOCK := uv pip compile --quiet --generate-hashes --no-header --no-annotate --exclude-newer $(LOCK_DATE)
 
-.PHONY: demo lab down tools check test test-all bench image package lock lock-airflow docs
+.PHONY: demo demo-ha lab down tools check test test-all bench image package lock lock-airflow docs
 
 demo: lab
 	ansible-playbook site.yml
 	python -m lab login
+
+demo-ha: export ANSIBLE_INVENTORY := inventories/lab-ha
+demo-ha: demo
 
 lab: tools
 	python -m lab up
@@ -54,6 +57,7 @@ test-all: test
 	molecule test --scenario-name long
 	molecule test --scenario-name data
 	molecule test --scenario-name topologies
+	molecule test --scenario-name failover
 	molecule test --scenario-name daily
 	molecule test --scenario-name workloads
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from lab import engine
 from lab.machine import LOCAL
 
-from . import chart, dag_releases, deploy, dev, fleet, growth, speed
+from . import chart, dag_releases, deploy, dev, failover, fleet, growth, speed
 from .figures import Figures
 
 PARTS = {
@@ -18,6 +18,7 @@ PARTS = {
     "growth": growth.measure,
     "deploy": deploy.measure,
     "fleet": fleet.measure,
+    "failover": failover.measure,
 }
 
 

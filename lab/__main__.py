@@ -9,15 +9,19 @@ import subprocess
 import sys
 
 from lab import engine, hosts, network, programs
-from lab.machine import CHECKOUT, LOCAL, SHARED, LabError, install, run, step
+from lab.machine import CHECKOUT, LOCAL, SHARED, LabError, install, run, step, succeeds
 
 
 def up() -> None:
     """Start every host of the inventory, and Kubernetes. What already runs is kept."""
     LOCAL.mkdir(mode=0o700, exist_ok=True)
     engine.connect()
+    wanted = hosts.from_inventory()
+    for other in {"control1", "core1"} - wanted.keys():
+        if succeeds("docker", "container", "inspect", hosts.container(other)):
+            raise LabError(f"The lab runs another cluster, on {other}. Run `make down` first.")
     network.create()
-    hosts.start(hosts.from_inventory())
+    hosts.start(wanted)
     servers = {
         path.name: {"path": str(path), "emulator": how} for path, how in programs.fetch(programs.SERVERS).items()
     }
@@ -52,14 +56,17 @@ def testing() -> None:
 def login() -> None:
     """Write .lab/env for the deployed cluster, and print the address and the login."""
     engine.connect()
-    read = ("docker", "exec", hosts.container("control1"), "cat")
+    gateways = hosts.gateways()
+    read = ("docker", "exec", hosts.container(next(iter(gateways))), "cat")
     secrets = json.loads(run(*read, "/var/lib/airflow-hybrid/secrets.json"))
     record = json.loads(run(*read, "/var/lib/airflow-hybrid/record.json"))
     (LOCAL / "ca.crt").write_text(secrets["ca"]["certificate"])
     exports = {
         "AIRFLOW_LAB_DIR": str(LOCAL),
         "KUBECONFIG": str(LOCAL / "kubeconfig"),
+        "ANSIBLE_INVENTORY": str(CHECKOUT / os.environ.get("ANSIBLE_INVENTORY", "inventories/lab")),
         "AIRFLOW_URL": record["url"],
+        "AIRFLOW_URLS": " ".join(f"https://{address}" for address in gateways.values()),
         "AIRFLOW_USER": "admin",
         "AIRFLOW_PASSWORD": secrets["passwords"]["admin"],
         "AIRFLOW_CA_FILE": str(LOCAL / "ca.crt"),

@@ -39,6 +39,13 @@ def container(host: str) -> str:
     return f"{NAME}-{host}"
 
 
+def gateways() -> dict[str, str]:
+    """The control hosts of the default inventory, in its order."""
+    names = run("ansible", "airflow_control", "--list-hosts").split()
+    addresses = from_inventory()
+    return {name: addresses[name] for name in names if name in addresses}
+
+
 def from_inventory() -> dict[str, str]:
     """Each host of the default inventory, with its address."""
     variables = json.loads(run("ansible-inventory", "--list"))["_meta"]["hostvars"]

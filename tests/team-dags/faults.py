@@ -2,7 +2,7 @@
 
 import time
 
-from airflow.sdk import DAG, Connection, Variable, task
+from airflow.sdk import DAG, Asset, Connection, Variable, task
 from helpers import marker
 from kubernetes.client import V1Container, V1ObjectMeta, V1Pod, V1PodSpec, V1ResourceRequirements
 
@@ -72,6 +72,9 @@ with dag("eight_pods"):
 
 with dag("three_brief"):
     task(brief).expand(number=list(range(3)))
+
+with dag("with_an_outlet"):
+    task(lambda ti=None: marker.hold(ti), task_id="hold", outlets=[Asset("made")])()
 
 with dag("asks"):
     task(ask_with_default)()

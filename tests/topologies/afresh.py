@@ -20,19 +20,19 @@ def delete_namespaces(cluster, *names):
     eventually(lambda: not left(), "namespaces to go", 300)
 
 
+def clear(cluster, *namespaces):
+    data.replace("control1", "db1", "broker1", "worker1", "worker2")
+    delete_namespaces(cluster, cluster.namespace, f"{cluster.namespace}-system", *namespaces)
+
+
 @contextmanager
 def bare_lab(cluster, *namespaces):
     """Before and after, the lab's hosts are new, and neither the default namespaces nor these exist."""
-
-    def clear():
-        data.replace("control1", "db1", "broker1", "worker1", "worker2")
-        delete_namespaces(cluster, cluster.namespace, f"{cluster.namespace}-system", *namespaces)
-
-    clear()
+    clear(cluster, *namespaces)
     try:
         yield
     finally:
-        clear()
+        clear(cluster, *namespaces)
 
 
 def store_what_a_dag_reads(airflow):

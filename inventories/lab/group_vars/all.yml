@@ -1,5 +1,5 @@
 ---
-lab_dir: "{{ lookup('ansible.builtin.env', 'AIRFLOW_LAB_DIR', default=hostvars.control1.inventory_dir ~ '/../../.lab') }}"
+lab_dir: "{{ lookup('ansible.builtin.env', 'AIRFLOW_LAB_DIR', default=hostvars[groups.airflow_control[0]].inventory_dir ~ '/../../.lab') }}"
 
 ansible_user: root
 ansible_python_interpreter: /usr/bin/python3

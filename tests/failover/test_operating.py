@@ -1,0 +1,180 @@
+"""The playbooks, with a core host away."""
+
+import threading
+import time
+
+import pytest
+import requests
+
+from lab import hosts as lab_hosts
+from tests.support import hosts, trio
+from tests.support.waiting import eventually
+
+
+def scrape(airflow):
+    token = {"Authorization": f"Bearer {trio.TOKEN}"}
+    return requests.get(f"{airflow.url}/metrics", headers=token, verify=airflow.ca_file, timeout=60).text
+
+
+def processors():
+    find = "pgrep --count --full '[r]un_airflow dag-processor'"
+    return [
+        name for name in trio.CORES if hosts.machine(name).status == "running" and hosts.host(name).run(find).rc == 0
+    ]
+
+
+def test_a_second_run_changes_nothing_and_the_status_shows_the_leader(team, airflow):
+    assert team.play("site.yml").succeeds().changed == set()
+    leader, standby = trio.in_role("Leader"), trio.in_role("Sync Standby")
+    text = team.status().succeeds().text
+    assert f"{leader} postgresql healthy leader" in text
+    assert f"{standby} postgresql healthy synchronous standby, lag" in text
+    assert f"{leader} redis-server healthy" in text
+    eventually(lambda: f'airflow_hybrid_database_leader{{host="{leader}"}} 1.0' in scrape(airflow), "the metric")
+    assert len(processors()) == 1
+    for address in trio.CORES.values():
+        assert requests.get(f"https://{address}/healthz", verify=airflow.ca_file, timeout=10).status_code == 200
+
+
+@pytest.mark.parametrize("port", [2379, 2380, 8008])
+def test_the_elections_take_only_members(team, ca_file, secrets, tmp_path, port):
+    (other := tmp_path / "other.pem").write_text(
+        "".join(secrets["certificates"]["api"][it] for it in ("key", "certificate"))
+    )
+    for certificate in (None, str(other)):
+        with pytest.raises(requests.ConnectionError):
+            requests.get(f"https://{trio.CORES['core1']}:{port}/version", verify=ca_file, cert=certificate, timeout=10)
+
+
+def test_every_playbook_works_without_the_first_host_which_then_runs_nothing_old(
+    team, work, airflow, go_round, markers, tmp_path
+):
+    go_round("core1")
+    public = hosts.command("age-keygen", "-o", tmp_path / "key").succeeds().output.split()[-1]
+    work.begin()
+    with trio.killed("core1"):
+        work.outage(0)
+        work.recovers()
+        version = team.change_runtime()
+        assert "core1 cannot be reached" in team.play("site.yml").succeeds().text
+        work.all_ran_once()
+        assert {it["version"] for it in markers.wait(work.trigger("both_held"), 2)} == {version}
+
+        version = team.change_code()
+        assert "core1 cannot be reached" in team.play("playbooks/dags.yml").succeeds().text
+        assert {it["version"] for it in markers.wait(work.trigger("both_held"), 2)} == {version}
+        work.all_ran_once()
+
+        team.status().fails("core1: control is unreachable", "redundancy is lost, without core1")
+        eventually(lambda: 'airflow_hybrid_hosts_up{group="database"} 2.0' in scrape(airflow), "the metric")
+        team.play("playbooks/backup.yml", airflow_backup_recipients=[public]).succeeds()
+        assert list((team.folder / "backups").glob("*-fetched.tar.age"))
+        team.play("playbooks/restart.yml").fails("core1 cannot be reached")
+
+    journal = "journalctl --boot --since=-2min --unit=airflow@scheduler"
+    eventually(lambda: "has missed a release" in hosts.host("core1").run(journal).stdout, "the old scheduler to wait")
+    assert hosts.host("core1").run("pgrep --full '[r]un_airflow'").rc == 1
+    team.play("site.yml").succeeds()
+    team.status().succeeds()
+    assert hosts.kept("record", "core1") == hosts.kept("record", "core2")
+
+
+def test_the_leader_is_lost_during_a_release(team, work, rows, go_round, markers):
+    go_round(leader := trio.in_role("Leader"))
+    other = next(name for name in trio.CORES if name != leader)
+    work.begin()
+    version = team.change_runtime()
+    (run := threading.Thread(target=team.play, args=["site.yml"])).start()
+    eventually(lambda: len(hosts.kept("roster", other)["control"]) == 2, "the release to begin", 400)
+    with trio.killed(leader):
+        work.outage(0)
+        work.recovers()
+        run.join()
+        work.all_ran_once()
+    trio.await_whole()
+    team.play("site.yml").succeeds()
+    assert {it["version"] for it in markers.wait(work.trigger("both_held"), 2)} == {version}
+    work.all_ran_once()
+    rows.are_all_there()
+
+
+@pytest.mark.parametrize(
+    ("role", "name"), [("Leader", "core4"), ("Sync Standby", None)], ids=["by_another", "in_place"]
+)
+def test_a_dead_host_is_replaced_by_an_empty_one(team, work, rows, go_round, role, name):
+    go_round(lost := trio.in_role(role))
+    work.begin()
+    trio.destroy(lost)
+    work.outage(0)
+    work.recovers()
+    address = trio.CORES.pop(lost)
+    new = {name or lost: address if not name else "172.29.77.34"}
+    trio.CORES.update(new)
+    lab_hosts.start(new)
+    trio.set_cores(team, trio.CORES)
+    team.play("site.yml").succeeds()
+    work.all_ran_once()
+    trio.await_whole()
+    team.status().succeeds()
+    rows.are_all_there()
+
+    def chunks(host):
+        return set(trio.on(host, "find /var/lib/airflow-hybrid/logs -name '@*' -printf '%P\\n'").splitlines())
+
+    everything = set.union(*map(chunks, trio.CORES))
+    eventually(lambda: chunks(name or lost) >= everything, "the new host to have every log", 300)
+
+
+@pytest.mark.parametrize("reboot", [False, True], ids=["restart", "reboot"])
+def test_the_hosts_restart_one_by_one(team, work, rows, reboot):
+    def power_on():
+        """A lab host that reboots stays off."""
+        while not done.wait(1):
+            for machine in map(hosts.machine, trio.CORES):
+                if machine.status == "exited":
+                    machine.start()
+
+    work.begin()
+    done, began = threading.Event(), time.time()
+    threading.Thread(target=power_on).start()
+    try:
+        team.play("playbooks/restart.yml", "--limit=core", airflow_reboot=reboot).succeeds()
+    finally:
+        done.set()
+    for name in trio.CORES:
+        assert int(trio.on(name, "stat --format=%Y /proc/$(systemctl show --value --property=MainPID patroni)")) > began
+    work.all_ran_once()
+    rows.are_all_there()
+
+
+def test_a_standby_that_cannot_catch_up_copies_the_data_anew(team):
+    leader, standby = trio.in_role("Leader"), trio.in_role("Replica")
+    trio.on(standby, "systemctl stop patroni")
+    script = "SELECT pg_logical_emit_message(true, 'x', 'x'); SELECT pg_switch_wal();" * 300 + "CHECKPOINT; CHECKPOINT;"
+    hosts.put(leader, "/tmp/fill.sql", script)
+    trio.on(leader, "cd / && runuser -u postgres -- psql --file=/tmp/fill.sql")
+    trio.on(standby, "systemctl start patroni")
+    journal = "journalctl --unit=airflow-leader@pgbouncer --since=-5min"
+    eventually(lambda: "copies the leader's data anew" in trio.on(standby, journal), "a new copy", 300)
+    trio.await_whole()
+
+
+def test_a_restore_to_a_time_after_a_failover(team, airflow, tmp_path):
+    def sql(statement):
+        return trio.on(trio.in_role("Leader"), f'cd / && runuser -u postgres -- psql -qAtc "{statement}" airflow')
+
+    team.group("airflow_archive", {"worker2": {}})
+    team.play("site.yml").succeeds()
+    sql("SET ROLE airflow; DROP TABLE IF EXISTS moments; CREATE TABLE moments AS SELECT 'first' AS name")
+    with trio.killed(lost := trio.in_role("Leader")):
+        others = [name for name in trio.CORES if name != lost]
+        eventually(lambda: trio.in_role("Leader", others) != lost, "another leader")
+    trio.await_whole()
+    sql("INSERT INTO moments VALUES ('after the failover')")
+    moment = sql("SELECT date_trunc('second', now()) + interval '1 s' FROM pg_sleep(2)")
+    sql("INSERT INTO moments VALUES ('too late')")
+    team.play("playbooks/restore.yml", airflow_restore_to=moment, airflow_restore_overwrite=True).succeeds()
+    assert sql("SELECT name FROM moments").splitlines() == ["first", "after the failover"]
+    team.play("playbooks/resume.yml").succeeds()
+    airflow.run("hybrid_routing")
+    assert "archive healthy" in team.status().succeeds().text
