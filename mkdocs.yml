@@ -24,6 +24,7 @@ nav:
   - tutorial.md
   - Installing:
       - hosts.md
+      - failover.md
       - helm.md
       - migrating.md
   - Working with DAGs:
