@@ -43,40 +43,46 @@ def test_the_elections_take_only_members(team, ca_file, secrets, tmp_path, port)
     )
     for certificate in (None, str(other)):
         with pytest.raises(requests.ConnectionError):
-            requests.get(f"https://{trio.CORES['core1']}:{port}/version", verify=ca_file, cert=certificate, timeout=10)
+            requests.get(
+                f"https://{next(iter(trio.CORES.values()))}:{port}/version",
+                verify=ca_file,
+                cert=certificate,
+                timeout=10,
+            )
 
 
 def test_every_playbook_works_without_the_first_host_which_then_runs_nothing_old(
     team, work, airflow, go_round, markers, tmp_path
 ):
-    go_round("core1")
+    first, second, _ = trio.CORES
+    go_round(first)
     public = hosts.command("age-keygen", "-o", tmp_path / "key").succeeds().output.split()[-1]
     work.begin()
-    with trio.killed("core1"):
+    with trio.killed(first):
         work.outage(0)
         work.recovers()
         version = team.change_runtime()
-        assert "core1 cannot be reached" in team.play("site.yml").succeeds().text
+        assert f"{first} cannot be reached" in team.play("site.yml").succeeds().text
         work.all_ran_once()
         assert {it["version"] for it in markers.wait(work.trigger("both_held"), 2)} == {version}
 
         version = team.change_code()
-        assert "core1 cannot be reached" in team.play("playbooks/dags.yml").succeeds().text
+        assert f"{first} cannot be reached" in team.play("playbooks/dags.yml").succeeds().text
         assert {it["version"] for it in markers.wait(work.trigger("both_held"), 2)} == {version}
         work.all_ran_once()
 
-        team.status().fails("core1: control is unreachable", "redundancy is lost, without core1")
+        team.status().fails(f"{first}: control is unreachable", f"redundancy is lost, without {first}")
         eventually(lambda: 'airflow_hybrid_hosts_up{group="database"} 2.0' in scrape(airflow), "the metric")
         team.play("playbooks/backup.yml", airflow_backup_recipients=[public]).succeeds()
         assert list((team.folder / "backups").glob("*-fetched.tar.age"))
-        team.play("playbooks/restart.yml").fails("core1 cannot be reached")
+        team.play("playbooks/restart.yml").fails(f"{first} cannot be reached")
 
     journal = "journalctl --boot --since=-2min --unit=airflow@scheduler"
-    eventually(lambda: "has missed a release" in hosts.host("core1").run(journal).stdout, "the old scheduler to wait")
-    assert hosts.host("core1").run("pgrep --full '[r]un_airflow'").rc == 1
+    eventually(lambda: "has missed a release" in hosts.host(first).run(journal).stdout, "the old scheduler to wait")
+    assert hosts.host(first).run("pgrep --full '[r]un_airflow'").rc == 1
     team.play("site.yml").succeeds()
     team.status().succeeds()
-    assert hosts.kept("record", "core1") == hosts.kept("record", "core2")
+    assert hosts.kept("record", first) == hosts.kept("record", second)
 
 
 def test_the_leader_is_lost_during_a_release(team, work, rows, go_round, markers):
