@@ -6,27 +6,29 @@ from typing import Any
 from airflow.sdk.plugins_manager import AirflowPlugin
 
 from ..contract import settings, speed_hooks
-from ..contract.reporting import ENDS_PATH, WARM_PATH
+from ..contract.reporting import ENDS_PATH, REPORT_PATH, WARM_PATH
 from ..speed.wake import Announce
 from . import strict_secrets
 
 
-def _metrics(app: Any) -> Any:
-    """Only the API server calls this, and so imports it."""
-    from ..metrics.endpoint import Endpoint
+def _doors(app: Any) -> Any:
+    """Only the API server calls this, and so imports them."""
+    from .doors import Door, Doors, login, of_workers
 
-    return Endpoint(app)
+    doors = []
+    if (settings.FOLDER / "log-writer").exists():
+        from ..celery import ends
+        from ..dags.versions import download, endpoint
+        from ..pods import handover
 
+        handlers: dict[str, Any] = {download.PATH: endpoint.Endpoint(), ENDS_PATH: ends.endpoint}
+        doors += [Door(path, of_workers(), it) for path, it in (handlers | {WARM_PATH: handover.Endpoint()}).items()]
+    if settings.ours("metrics"):
+        from ..metrics.endpoint import MOST_BYTES, scrape, take_report
 
-def _worker_door(app: Any) -> Any:
-    from ..celery import ends
-    from ..dags.versions import download, endpoint
-    from ..pods import handover
-    from .worker_door import WorkerDoor
-
-    return WorkerDoor(
-        app, {download.PATH: endpoint.Endpoint(), ENDS_PATH: ends.endpoint, WARM_PATH: handover.Endpoint()}
-    )
+        doors.append(Door("/metrics", [f"Bearer {settings.ours('metrics_token')}".encode()], scrape))
+        doors.append(Door(REPORT_PATH, [login("reporter")], take_report, MOST_BYTES))
+    return Doors(app, doors)
 
 
 def _ready(app: Any) -> Any:
@@ -37,12 +39,9 @@ def _ready(app: Any) -> Any:
 
 def _middleware() -> Iterator[Any]:
     yield {"name": "Load balancers", "middleware": _ready}
-    if (settings.FOLDER / "log-writer").exists():
-        yield {"name": "Workers and pods", "middleware": _worker_door}
+    yield {"name": "Workers, pods and metrics", "middleware": _doors}
     if speed_hooks.is_on(settings.load()["config"], "wake"):
         yield {"name": "Wake the scheduler", "middleware": Announce}
-    if settings.ours("metrics"):
-        yield {"name": "Metrics", "middleware": _metrics}
 
 
 class Plugin(AirflowPlugin):
