@@ -83,6 +83,15 @@ groups:
           runbook: >-
             Read `journalctl -u airflow-backup` on the host that makes them, or the log of the database pod's
             container nightly. A full disk is the usual cause.
+      - alert: AirflowArchiveFails
+        expr: max by (job) (airflow_hybrid_archive_up{job=~"airflow.*"}) == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The database cannot be restored to a recent time"
+          runbook: >-
+            Run status.yml, which says whether the archive is out of reach, behind or without a base backup. Airflow
+            goes on meanwhile.
       - alert: AirflowDiskLow
         expr: min by (job, host) (airflow_hybrid_disk_free_bytes{job=~"airflow.*"} / airflow_hybrid_disk_size_bytes{job=~"airflow.*"}) < 0.15
         for: 10m

@@ -8,7 +8,7 @@ from tests.support import hosts, trio
 from tests.support.waiting import eventually
 from tests.support.work import store
 
-FAULTS = [trio.killed, trio.frozen, trio.cut_off, trio.cut_off_from_the_other_cores]
+FAULTS = [trio.killed, trio.frozen, trio.cut_off, trio.cut_off_from_the_other_cores, trio.cut_off_from_one_worker]
 
 
 @pytest.mark.parametrize("role", ["Leader", "Sync Standby"])

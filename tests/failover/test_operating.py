@@ -1,5 +1,6 @@
 """The playbooks, with a core host away."""
 
+import re
 import threading
 import time
 
@@ -184,3 +185,4 @@ def test_a_restore_to_a_time_after_a_failover(team, airflow, tmp_path):
     team.play("playbooks/resume.yml").succeeds()
     airflow.run("hybrid_routing")
     assert "archive healthy" in team.status().succeeds().text
+    eventually(lambda: re.search(r"airflow_hybrid_archive_up\{.*\} 1.0", scrape(airflow)), "the metric")

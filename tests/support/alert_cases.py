@@ -13,6 +13,7 @@ CASES = {
     "AirflowSkew": ("airflow_hybrid_skew", 0, 1, 15, {"host": "worker1", "component": "worker"}),
     # The test's clock begins at 0.
     "AirflowBackupOld": ("airflow_hybrid_backup_timestamp_seconds", -25 * 3600, -27 * 3600, 30, {}),
+    "AirflowArchiveFails": ("airflow_hybrid_archive_up", 1, 0, 15, {}),
     "AirflowDiskLow": ("airflow_hybrid_disk_free_bytes", 16, 14, 10, {"host": "db1"}),
     "AirflowCertificateEnds": (
         "airflow_hybrid_certificate_expiry_timestamp_seconds", 15 * DAY, 13 * DAY, 10, {"certificate": "people"},

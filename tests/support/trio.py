@@ -103,6 +103,11 @@ def cut_off_from_the_other_cores(name):
     return cut_off(name, [address for other, address in CORES.items() if other != name])
 
 
+def cut_off_from_one_worker(name):
+    """It keeps its role, so that worker may have no broker."""
+    return cut_off(name, [lab_hosts.from_inventory()["worker1"]])
+
+
 def destroy(name):
     run("docker", "rm", "--force", "--volumes", lab_hosts.container(name))
 

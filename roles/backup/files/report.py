@@ -1,10 +1,13 @@
-"""Tells the API server of this host's disk and newest backup, for as long as the cluster has metrics."""
+"""Tells the API server of this host's disk, backups and archive, for as long as the cluster has metrics."""
 
 import base64
 import json
 import shutil
 import socket
 import ssl
+import subprocess
+import sys
+import threading
 import time
 import urllib.request
 from contextlib import suppress
@@ -14,6 +17,7 @@ from pathlib import Path
 
 BACKUPS = Path("/var/lib/airflow-hybrid/backups")
 SETTINGS = Path("/etc/airflow-hybrid-backup.json")
+ARCHIVE = Path("/usr/local/lib/airflow-hybrid/archive.py")
 
 
 def newest(folder: Path) -> int:
@@ -41,7 +45,23 @@ def members() -> list[dict[str, object]]:
     ]
 
 
+def archive_is_well() -> bool | None:
+    """Only the leader of a database that is archived can tell."""
+    said = subprocess.run([sys.executable, "-I", ARCHIVE, "status"], capture_output=True, check=False).stdout
+    found = json.loads(said or "null")
+    return found["health"] == "healthy" if found else None
+
+
+def watch_archive(latest: dict[str, object]) -> None:
+    """An archive that is away takes longer to ask than a report may be late."""
+    while True:
+        latest["archive"] = archive_is_well() if ARCHIVE.exists() else None
+        time.sleep(60)
+
+
 def main() -> None:
+    latest: dict[str, object] = {}
+    threading.Thread(target=watch_archive, args=[latest], daemon=True).start()
     while SETTINGS.exists() and (settings := json.loads(SETTINGS.read_bytes()))["reports"]:
         folders = filter(Path.exists, (BACKUPS.parent, Path("/var/lib/postgresql")))
         disk = min(map(shutil.disk_usage, folders), key=lambda usage: usage.free / usage.total)
@@ -52,6 +72,7 @@ def main() -> None:
             "disk": {"free": disk.free, "size": disk.total},
             "backup": newest(BACKUPS),
             "members": members(),
+            **latest,
         }
         login = base64.b64encode(f"reporter:{settings['reports']['password']}".encode()).decode()
         body, headers = json.dumps(report).encode(), {"Authorization": f"Basic {login}"}

@@ -80,6 +80,8 @@ def _hosts(fresh: list[Report]) -> Iterator[Figure]:
     for report in fresh:
         if report.backup is not None:
             yield _ours("backup_timestamp_seconds", report.backup, host=report.host)
+        if report.archive is not None:
+            yield _ours("archive_up", report.archive, host=report.host)
         for it in report.samples:
             yield Figure(it.name, it.value, it.labels | {"host": report.host, "component": report.component}, it.kind)
 

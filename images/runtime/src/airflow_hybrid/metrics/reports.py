@@ -53,6 +53,8 @@ class Report(BaseModel):
     worker: Worker | None = None
     backup: int | None = None
     """The time of the newest one."""
+    archive: bool | None = None
+    """Whether it is well, from the leader."""
     members: list[Member] = Field(default_factory=list)
     """The database's hosts, from one of them."""
     samples: list[Sample] = Field(default_factory=list)
