@@ -23,9 +23,15 @@ def team(repository):
     return repository
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def secrets(repository):
     return hosts.kept("secrets", next(iter(trio.CORES)))
+
+
+@pytest.fixture
+def ca_file(secrets, tmp_path):
+    (file := tmp_path / "ca.crt").write_text(secrets["ca"]["certificate"])
+    return str(file)
 
 
 @pytest.fixture

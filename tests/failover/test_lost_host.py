@@ -4,8 +4,7 @@ import time
 
 import pytest
 
-from tests.support import hosts, trio
-from tests.support.waiting import eventually
+from tests.support import trio
 from tests.support.work import store
 
 FAULTS = [trio.killed, trio.frozen, trio.cut_off, trio.cut_off_from_the_other_cores, trio.cut_off_from_one_worker]
@@ -36,15 +35,9 @@ def test_one_killed_service_of_the_leader_comes_back(work, rows, unit):
     rows.are_all_there()
 
 
-def switch_over():
-    leader, standby = trio.in_role("Leader"), trio.in_role("Sync Standby")
-    hosts.host(leader).check_output(f"systemd-run {trio.PATRONI} switchover --force --candidate={standby}")
-    eventually(lambda: not hosts.listens(trio.CORES[leader], 6432), "the leader to step down")
-
-
 def test_a_switchover(work, rows):
     work.begin()
-    switch_over()
+    trio.switch_over()
     work.outage(0)
     work.recovers()
     work.all_ran_once()
@@ -55,7 +48,7 @@ def test_a_switchover_with_no_backlog(work, airflow, markers, rows):
     """For the time that new tasks wait. On the lab's two cores, that of the test above is mostly the backlog's."""
     store(airflow)
     markers.wait(work.trigger("both_held"), 2)
-    switch_over()
+    trio.switch_over()
     work.recovers()
     work.all_ran_once()
     rows.are_all_there()

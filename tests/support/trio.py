@@ -63,6 +63,12 @@ def await_whole(names=CORES):
         eventually(lambda name=name: hosts.host(name).run(well, program).rc == 0, f"the scheduler of {name}", 180)
 
 
+def switch_over():
+    leader, standby = in_role("Leader"), in_role("Sync Standby")
+    hosts.host(leader).check_output(f"systemd-run {PATRONI} switchover --force --candidate={standby}")
+    eventually(lambda: not hosts.listens(CORES[leader], 6432), "the leader to step down")
+
+
 @contextmanager
 def killed(*names):
     for name in names:
