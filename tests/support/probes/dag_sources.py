@@ -34,6 +34,7 @@ from airflow.serialization.serialized_objects import LazyDeserializedDAG  # noqa
 from airflow.utils.session import create_session  # noqa: E402
 from airflow_hybrid.dags import processor as dag_processor  # noqa: E402
 from airflow_hybrid.dags.bundles import git as git_bundle  # noqa: E402
+from airflow_hybrid.dags.bundles import silent_servers  # noqa: E402
 from sqlalchemy import select  # noqa: E402
 
 
@@ -73,7 +74,7 @@ def outage():
     def after_a_push(text):
         server.state = "up"
         server.push(text)
-        git_bundle.resting.clear()
+        silent_servers.resting.clear()
         tracking.refresh()
         return (tracking.offer().tree / "dag.py").read_text()
 
@@ -84,7 +85,7 @@ def outage():
     (pinned := git_bundle.Bundle(name="git", version=server.push("fifth"))).initialize()
     seen["not_yet_fetched"] = (pinned.path / "dag.py").read_text()
 
-    server.state, git_bundle.ANSWER_SECONDS = "silent", 0.5
+    server.state, silent_servers.ANSWER_SECONDS = "silent", 0.5
     seen["silent"] = timed(tracking.refresh)
     server.requests = 0
     seen["silent_again"] = timed(tracking.refresh) | {"requests": server.requests}

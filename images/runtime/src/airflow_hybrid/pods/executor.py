@@ -19,8 +19,9 @@ from ..contract.settings import Json
 from ..executors import callbacks, containment, tasks
 from ..executors.containment import contained, explain
 from . import pod_facts
-from .api_thread import ApiThread, Census, Order
+from .api_thread import ApiThread
 from .builder import Builder
+from .census import Census, Order
 from .launch import Launch
 from .pool import Pool
 from .waits import Wait, Waits

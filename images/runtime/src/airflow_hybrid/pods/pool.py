@@ -19,7 +19,8 @@ from ..contract.settings import KUBERNETES, Json
 from ..executors import callbacks
 from ..executors.containment import contained
 from . import builder, pod_facts
-from .api_thread import ApiThread, Census, Handover, Order
+from .api_thread import ApiThread, Handover
+from .census import Census, Order
 
 LINGER = 300
 LOOK_EVERY = 2

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from . import pod_facts
-from .api_thread import Census
+from .census import Census
 
 
 class Wait(NamedTuple):

@@ -3,14 +3,12 @@
 import os
 import shutil
 import tempfile
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-import psutil
 from airflow.providers.git.bundles.git import GitDagBundle
 from airflow.providers.git.hooks.git import GitHook
 from git import Git
@@ -21,42 +19,14 @@ from ...contract import settings, timeouts
 from ...contract.settings import Json
 from ..versions import copies
 from .gated import Gated, Offer
+from .silent_servers import asking
 
 # The DAG processor does nothing else while Git waits.
 SSH_CONFIG = "ConnectTimeout 15\nServerAliveInterval 10\n"
 HTTP_LIMITS = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "60", "GIT_TERMINAL_PROMPT": "0"}
 UNREACHABLE = (RuntimeError, GitCommandError)
-ANSWER_SECONDS = 15
-REST_FACTOR = 4
 # What a refused commit lacked may be there by then: a pool, or a worker for its queue.
 RETRY_AFTER = 120
-
-# For each repository that has failed, until when it is not asked again, and why.
-resting: dict[str, tuple[float, GitCommandError]] = {}
-
-
-@contextmanager
-def _ended_when_silent() -> Iterator[None]:
-    """Git has no time limit for connecting over HTTP, and its helpers outlive it."""
-    done, before = threading.Event(), set(psutil.Process().children())
-
-    def watch() -> None:
-        traffic, since = -1, time.monotonic()
-        while not done.wait(ANSWER_SECONDS / 10):
-            with suppress(psutil.Error):
-                gits = set(psutil.Process().children()) - before
-                family = [*gits, *(helper for git in gits for helper in git.children(recursive=True))]
-                if (now := sum(it.pid + it.io_counters().read_chars for it in family)) != traffic:
-                    traffic, since = now, time.monotonic()
-                for process in family if time.monotonic() > since + ANSWER_SECONDS else ():
-                    process.kill()
-
-    (thread := threading.Thread(target=watch)).start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
 
 
 class Bundle(Gated, GitDagBundle):
@@ -147,7 +117,7 @@ class Bundle(Gated, GitDagBundle):
             if self.is_initialized:
                 if (said := self._check_the_server()) == self._said:
                     return
-                with self._asking():
+                with asking(self.name):
                     super().refresh()
                 self._said = said
             else:
@@ -175,25 +145,9 @@ class Bundle(Gated, GitDagBundle):
 
     def _check_the_server(self) -> str:
         """Returns what it says of the ref. Airflow deletes its clone when a first fetch fails."""
-        with self._asking(), self.hook.configure_hook_env() if self.hook else nullcontext():
+        with asking(self.name), self.hook.configure_hook_env() if self.hook else nullcontext():
             environment = self.hook.env if self.hook else {}
             return str(Git(tempfile.gettempdir()).ls_remote("--", self.repo_url, self.tracking_ref, env=environment))
-
-    @contextmanager
-    def _asking(self) -> Iterator[None]:
-        """Airflow tries a server again every few seconds, however long each try takes."""
-        began = time.monotonic()
-        if self.name in resting and began < resting[self.name][0]:
-            raise resting[self.name][1].with_traceback(None)
-        try:
-            with _ended_when_silent():
-                yield
-        except GitCommandError as error:
-            now = time.monotonic()
-            if now - began > ANSWER_SECONDS:
-                error.stderr = error.stderr or f"No answer in {ANSWER_SECONDS} s."
-            resting[self.name] = now + REST_FACTOR * (now - began), error
-            raise
 
     @contextmanager
     def _way_to_the_server(self) -> Iterator[None]:
