@@ -12,7 +12,8 @@ NEIGHBOURS = {"control": 3072, "peers": 2560, "database": 1024, "broker": 256}
 # Fixed, because a change would restart PostgreSQL. PgBouncer's pools grow within it.
 MAX_CONNECTIONS = 200
 RESERVED_CONNECTIONS = 15
-MIGRATION_POOL = 5
+# After a migration and the setting of a password, Airflow's own pools in that one process keep five.
+MIGRATION_POOL = 10
 # Far more than the control components open.
 CLIENTS = 5000
 
