@@ -89,4 +89,4 @@ def test_only_the_hooks_that_are_on_are_installed_and_only_where_they_apply(monk
     installed = []
     monkeypatch.setattr(speed, "import_module", lambda name: SimpleNamespace(install=lambda _: installed.append(name)))
     speed.install({"hybrid": {"speed_hooks_off": ["pace"]}}, "scheduler")
-    assert [name.rpartition(".")[2] for name in installed] == ["collector", "pings", "wake"]
+    assert [name.rpartition(".")[2] for name in installed] == ["collector", "pings", "wake", "turns"]

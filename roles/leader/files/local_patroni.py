@@ -4,8 +4,10 @@ import json
 import ssl
 import time
 from contextlib import closing, suppress
+from functools import lru_cache
 from http import HTTPStatus
 from http.client import HTTPException, HTTPSConnection
+from pathlib import Path
 from typing import Any
 
 import psycopg2
@@ -15,9 +17,15 @@ LOOK_EVERY = 15
 STALLED_LOOKS = 12
 
 
+@lru_cache(1)
+def _login(_: float) -> ssl.SSLContext:
+    """One for each version of the certificate."""
+    (context := ssl.create_default_context(cafile=CA)).load_cert_chain(CERTIFICATE)
+    return context
+
+
 def ask(path: str, body: str | None = None) -> tuple[int, bytes]:
-    context = ssl.create_default_context(cafile=CA)
-    context.load_cert_chain(CERTIFICATE)
+    context = _login(Path(CERTIFICATE).stat().st_mtime)
     with closing(HTTPSConnection("127.0.0.1", 8008, timeout=2, context=context)) as connection:
         connection.request("POST" if body else "GET", path, body)
         return (answer := connection.getresponse()).status, answer.read()

@@ -18,6 +18,7 @@ HOOKS: dict[str, set[str]] = {
     "processes": {"api-server"},
     "wake": SCHEDULES,
     "pace": SCHEDULES,
+    "turns": {"scheduler"},
     "supervisor": RUNS_TASKS,
     "decoders": RUNS_TASKS | {"dag-processor"},
     "preload": {"worker", "local", "warm", "dag-processor"},

@@ -12,19 +12,21 @@ REST = 8
 LOOK_FOR_RUNS = 0.5
 
 
-def install(_: str) -> None:
-    from airflow.jobs import scheduler_job_runner as jobs
+def backlog() -> int:
     from airflow.models.taskinstance import TaskInstance
     from airflow.utils.session import create_session
     from sqlalchemy import func, select
 
+    waiting = TaskInstance.state == "queued", TaskInstance.queued_dttm < datetime.now(UTC) - WAITED
+    with create_session(scoped=False) as session:
+        return session.scalars(select(func.count()).where(*waiting)).one()
+
+
+def install(_: str) -> None:
+    from airflow.jobs import scheduler_job_runner as jobs
+
     schedule = jobs.SchedulerJobRunner._do_scheduling
     began, cpu, queued = time.monotonic(), time.thread_time(), 0
-
-    def backlog() -> int:
-        waiting = TaskInstance.state == "queued", TaskInstance.queued_dttm < datetime.now(UTC) - WAITED
-        with create_session(scoped=False) as session:
-            return session.scalars(select(func.count()).where(*waiting)).one()
 
     def after_a_rest(self: Any, session: Any) -> int:
         nonlocal began, cpu, queued
