@@ -52,12 +52,9 @@ def test_a_second_run_changes_nothing(team):
     assert "control2 scheduler healthy" in team.status().succeeds().text
 
 
-def test_both_hosts_do_the_work(airflow):
-    queued_by = (
-        "SELECT DISTINCT job.hostname FROM task_instance JOIN job ON job.id = queued_by_job_id WHERE run_id IN %s"
-    )
-    runs = tuple(airflow.run("in_sequence").id for _ in range(4))
-    assert set(data.sql(queued_by % str(runs)).split()) == {"control1", "control2"}
+def test_both_api_servers_take_requests(airflow):
+    """The schedulers take turns, which the next test shows."""
+    airflow.run("in_sequence")
     for name in ("control1", "control2"):
         assert "/execution/task-instances" in hosts.host(name).check_output("journalctl -u airflow@api-server -n 300")
 

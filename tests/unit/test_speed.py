@@ -57,7 +57,7 @@ WAKES = """
 import asyncio, json, pathlib
 from airflow_hybrid.contract import settings
 settings.FOLDER = pathlib.Path()
-settings.load = lambda: {"config": {}}
+settings.load = lambda: {"config": {}, "url": "https://localhost"}
 from airflow_hybrid.process.plugin import Plugin
 from airflow_hybrid.speed.wake import Announce
 Announce._announce = lambda _: None
