@@ -20,6 +20,8 @@ INCOMPLETE = Path("/run/airflow-log-copies/incomplete")
 FULL = Path("/run/airflow-log-guard/full")
 DAY = 24 * 3600
 SHORTEST_PAUSE = 30
+# A round lists every folder of a store. The next waits this many times as long as that took.
+REST = 50
 
 
 class Source:
@@ -57,13 +59,17 @@ def copy(source: Any, store: Path, since: float, folder: str = "") -> None:
 def main() -> None:
     settings = json.loads(Path("/etc/nginx/airflow-log-copies.json").read_bytes())
     lacking, pause = set(settings["sources"]), SHORTEST_PAUSE
+    rested = dict.fromkeys(lacking, 0.0)
     INCOMPLETE.touch()
     while True:
         for url in settings["sources"]:
             # After the first round, what the retention has deleted here is not brought back.
             since = time.time() - settings["days"] * DAY if settings["days"] and url not in lacking else 0
             try:
-                copy(source := Source(url, settings), STORE, since)
+                source, began = Source(url, settings), time.monotonic()
+                if began >= rested[url]:
+                    copy(source, STORE, since)
+                    rested[url] = began + REST * (time.monotonic() - began)
                 # nginx lists no name that begins with a dot.
                 copy(source, STORE, time.time() - DAY, ".needed/")
                 lacking.discard(url)
