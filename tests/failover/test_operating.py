@@ -8,7 +8,7 @@ import pytest
 import requests
 
 from lab import hosts as lab_hosts
-from tests.support import hosts, trio
+from tests.support import data, hosts, trio
 from tests.support.waiting import eventually
 
 
@@ -183,6 +183,7 @@ def test_a_restore_to_a_time_after_a_failover(team, airflow, tmp_path):
     team.play("playbooks/restore.yml", airflow_restore_to=moment, airflow_restore_overwrite=True).succeeds()
     assert sql("SELECT name FROM moments").splitlines() == ["first", "after the failover"]
     team.play("playbooks/resume.yml").succeeds()
-    airflow.run("hybrid_routing")
+    # A restore sets the admin's password, which ends each login.
+    data.log_in(tmp_path, next(iter(trio.CORES))).run("hybrid_routing")
     assert "archive healthy" in team.status().succeeds().text
     eventually(lambda: re.search(r"airflow_hybrid_archive_up\{.*\} 1.0", scrape(airflow)), "the metric")
