@@ -3,6 +3,7 @@
 import re
 import threading
 import time
+from collections import Counter
 
 import pytest
 import requests
@@ -22,6 +23,10 @@ def processors():
     return [
         name for name in trio.CORES if hosts.machine(name).status == "running" and hosts.host(name).run(find).rc == 0
     ]
+
+
+def chunks(host):
+    return set(trio.on(host, "find /var/lib/airflow-hybrid/logs -name '@*' -printf '%P\\n'").splitlines())
 
 
 def test_a_second_run_changes_nothing_and_the_status_shows_the_leader(team, airflow):
@@ -115,6 +120,7 @@ def test_a_dead_host_is_replaced_by_an_empty_one(team, work, rows, go_round, rol
     work.outage(0)
     work.recovers()
     address = trio.CORES.pop(lost)
+    earlier = set.union(*map(chunks, trio.CORES))
     new = {name or lost: address if not name else "172.29.77.34"}
     trio.CORES.update(new)
     lab_hosts.start(new)
@@ -124,12 +130,8 @@ def test_a_dead_host_is_replaced_by_an_empty_one(team, work, rows, go_round, rol
     trio.await_whole()
     team.status().succeeds()
     rows.are_all_there()
-
-    def chunks(host):
-        return set(trio.on(host, "find /var/lib/airflow-hybrid/logs -name '@*' -printf '%P\\n'").splitlines())
-
-    everything = set.union(*map(chunks, trio.CORES))
-    eventually(lambda: chunks(name or lost) >= everything, "the new host to have every log", 300)
+    eventually(lambda: chunks(name or lost) >= earlier, "the new host to have the earlier logs", 300)
+    assert min(Counter(chunk for host in trio.CORES for chunk in chunks(host)).values()) >= 2
 
 
 @pytest.mark.parametrize("reboot", [False, True], ids=["restart", "reboot"])
