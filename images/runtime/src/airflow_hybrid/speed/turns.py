@@ -51,4 +51,4 @@ def install(_: str) -> None:
         look_after = 0 if has_more else time.monotonic() + LONGEST_BREAK
         return queued
 
-    SchedulerJobRunner._do_scheduling = in_turn  # type: ignore[method-assign]
+    SchedulerJobRunner._do_scheduling = in_turn
