@@ -1,6 +1,5 @@
 """The playbooks, with a core host away."""
 
-import re
 import threading
 import time
 from collections import Counter
@@ -9,13 +8,8 @@ import pytest
 import requests
 
 from lab import hosts as lab_hosts
-from tests.support import data, hosts, trio
+from tests.support import hosts, trio
 from tests.support.waiting import eventually
-
-
-def scrape(airflow):
-    token = {"Authorization": f"Bearer {trio.TOKEN}"}
-    return requests.get(f"{airflow.url}/metrics", headers=token, verify=airflow.ca_file, timeout=60).text
 
 
 def processors():
@@ -36,7 +30,7 @@ def test_a_second_run_changes_nothing_and_the_status_shows_the_leader(team, airf
     assert f"{leader} postgresql healthy leader" in text
     assert f"{standby} postgresql healthy synchronous standby, lag" in text
     assert f"{leader} redis-server healthy" in text
-    eventually(lambda: f'airflow_hybrid_database_leader{{host="{leader}"}} 1.0' in scrape(airflow), "the metric")
+    eventually(lambda: f'airflow_hybrid_database_leader{{host="{leader}"}} 1.0' in trio.scrape(airflow), "the metric")
     assert len(processors()) == 1
     for address in trio.CORES.values():
         assert requests.get(f"https://{address}/healthz", verify=airflow.ca_file, timeout=10).status_code == 200
@@ -78,7 +72,7 @@ def test_every_playbook_works_without_the_first_host_which_then_runs_nothing_old
         work.all_ran_once()
 
         team.status().fails(f"{first}: control is unreachable", f"redundancy is lost, without {first}")
-        eventually(lambda: 'airflow_hybrid_hosts_up{group="database"} 2.0' in scrape(airflow), "the metric")
+        eventually(lambda: 'airflow_hybrid_hosts_up{group="database"} 2.0' in trio.scrape(airflow), "the metric")
         team.play("playbooks/backup.yml", airflow_backup_recipients=[public]).succeeds()
         assert list((team.folder / "backups").glob("*-fetched.tar.age"))
         team.play("playbooks/restart.yml").fails(f"{first} cannot be reached")
@@ -166,26 +160,3 @@ def test_a_standby_that_cannot_catch_up_copies_the_data_anew(team):
     journal = "journalctl --unit=airflow-leader@pgbouncer --since=-5min"
     eventually(lambda: "copies the leader's data anew" in trio.on(standby, journal), "a new copy", 300)
     trio.await_whole()
-
-
-def test_a_restore_to_a_time_after_a_failover(team, airflow, tmp_path):
-    def sql(statement):
-        return trio.on(trio.in_role("Leader"), f'cd / && runuser -u postgres -- psql -qAtc "{statement}" airflow')
-
-    team.group("airflow_archive", {"worker2": {}})
-    team.play("site.yml").succeeds()
-    sql("SET ROLE airflow; DROP TABLE IF EXISTS moments; CREATE TABLE moments AS SELECT 'first' AS name")
-    with trio.killed(lost := trio.in_role("Leader")):
-        others = [name for name in trio.CORES if name != lost]
-        eventually(lambda: trio.in_role("Leader", others) != lost, "another leader")
-    trio.await_whole()
-    sql("INSERT INTO moments VALUES ('after the failover')")
-    moment = sql("SELECT date_trunc('second', now()) + interval '1 s' FROM pg_sleep(2)")
-    sql("INSERT INTO moments VALUES ('too late')")
-    team.play("playbooks/restore.yml", airflow_restore_to=moment, airflow_restore_overwrite=True).succeeds()
-    assert sql("SELECT name FROM moments").splitlines() == ["first", "after the failover"]
-    team.play("playbooks/resume.yml").succeeds()
-    # A restore sets the admin's password, which ends each login.
-    data.log_in(tmp_path, next(iter(trio.CORES))).run("hybrid_routing")
-    assert "archive healthy" in team.status().succeeds().text
-    eventually(lambda: re.search(r"airflow_hybrid_archive_up\{.*\} 1.0", scrape(airflow)), "the metric")

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from itertools import count, pairwise
 
 import psycopg
+import requests
 import yaml
 
 from lab import hosts as lab_hosts
@@ -37,6 +38,11 @@ def set_cores(team, addresses):
     content = yaml.safe_load(file.read_text())
     content["core"]["hosts"] = {name: {"ansible_host": address} for name, address in addresses.items()}
     file.write_text(yaml.safe_dump(content, sort_keys=False))
+
+
+def scrape(airflow):
+    token = {"Authorization": f"Bearer {TOKEN}"}
+    return requests.get(f"{airflow.url}/metrics", headers=token, verify=airflow.ca_file, timeout=60).text
 
 
 def members(asked):
