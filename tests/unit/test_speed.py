@@ -67,7 +67,7 @@ def wakes(method, path, status):
         await send({"type": "http.response.start", "status": status})
     for entry in Plugin.fastapi_root_middlewares:
         app = entry["middleware"](app)
-    asyncio.run(app({"method": method, "path": path}, None, lambda _: asyncio.sleep(0)))
+    asyncio.run(app({"type": "http", "method": method, "path": path}, None, lambda _: asyncio.sleep(0)))
     return isinstance(app, Announce) and app._news.is_set()
 print(json.dumps([wakes(*request) for request in %r]))
 """
