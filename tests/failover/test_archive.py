@@ -43,7 +43,9 @@ def test_from_a_bucket(team, theirs, tmp_path):
     theirs.bucket()
     for name in trio.CORES:
         hosts.host(name).check_output("printf %%s %s >> /etc/ssl/certs/ca-certificates.crt", theirs.ca)
+    public = hosts.command("age-keygen", "-o", tmp_path / "key").succeeds().output.split()[-1]
     bucket = {
+        "airflow_backup_recipients": [public],
         "airflow_archive_to_bucket": True,
         "airflow_backup_bucket": f"https://{ADDRESS}:8333/airflow/nightly",
         "airflow_backup_bucket_key_id": "admin",
