@@ -68,7 +68,8 @@ def join(host: Host, through: str, members: dict[str, Json], own: str) -> None:
     (unit := Unit(host, "etcd")).control("stop")
     if own in members:
         change(host, through, "remove", f"{members[own]['ID']:x}")
-    shutil.rmtree(DATA, ignore_errors=True)
+    if DATA.exists():
+        shutil.rmtree(DATA)
     change(host, through, "add", host.params["name"], f"--peer-urls={own}")
     begin({url: it.get("name", "unstarted") for url, it in members.items()} | {own: host.params["name"]}, "existing")
     host.run("systemctl", "daemon-reload")
