@@ -21,8 +21,9 @@ def _doors(app: Any) -> Any:
         from ..dags.versions import download, endpoint
         from ..pods import handover
 
-        handlers: dict[str, Any] = {download.PATH: endpoint.Endpoint(), ENDS_PATH: ends.endpoint}
-        doors += [Door(path, of_workers(), it) for path, it in (handlers | {WARM_PATH: handover.Endpoint()}).items()]
+        doors.append(Door(download.PATH, logins := of_workers(), endpoint.Endpoint()))
+        doors.append(Door(ENDS_PATH, logins, ends.endpoint))
+        doors.append(Door(WARM_PATH, logins, handover.Endpoint()))
     if settings.ours("metrics"):
         from ..metrics.endpoint import MOST_BYTES, scrape, take_report
 
