@@ -29,6 +29,7 @@ from ..module_utils.docker import planned
 from ..module_utils.host import BROKERS, STATE, Host, Json, read_kept
 from ..module_utils.systemd import Unit
 
+UNCOPIED = Path("/run/airflow-log-copies/incomplete")
 SERVICES = {name: name for name in ("nginx", "docker-registry", "pgbouncer", "patroni", *BROKERS)}
 PACKAGES = [
     *SERVICES,
@@ -132,6 +133,7 @@ def main() -> None:
         "members": patroni.members(),
         "secrets": digest("secrets"),
         "record": digest("record"),
+        "logs_uncopied": json.loads(UNCOPIED.read_bytes()) if UNCOPIED.exists() else {},
         "backs_up": Path("/etc/airflow-hybrid-backup.json").exists(),
         "backups": sorted(map(str, STATE.glob("backup*/*.tar.age"))),
         "archive": archive.facts(host, health=host.params["health"]),
@@ -143,7 +145,6 @@ def main() -> None:
         units |= {f"{name} watch": f"airflow-leader@{name}" for name in ("pgbouncer", "redis-server")}
         facts["active"] = [name for name, unit in units.items() if Unit(host, unit).show()["SubState"] == "running"]
         facts["backup_failed"] = Unit(host, "airflow-backup").show()["ActiveState"] == "failed"
-        facts["logs_uncopied"] = Path("/run/airflow-log-copies/incomplete").exists()
         facts["logs_refused"] = Path("/run/airflow-log-guard/full").exists()
         for it in container.on_host(host):
             facts["containers"].get(it.name, {})["restarting"] = is_restarting(it)

@@ -118,6 +118,21 @@ def test_what_a_run_does_without_and_what_it_refuses():
     assert "cannot go on alone" in problems(parse(database=["a"], broker=["a"]))
 
 
+@pytest.mark.parametrize(
+    ("uncopied", "force", "refused"),
+    [
+        ({"https://d:8443": True}, [], True),
+        ({"https://d:8443": True}, ["lost_host"], False),
+        ({"https://d:8443": False}, [], False),
+        ({"https://b:8443": True}, [], False),
+    ],
+    ids=["deleted", "forced", "dead", "listed"],
+)
+def test_a_gateway_is_not_let_go_while_its_logs_are_copied(uncopied, force, refused):
+    found = problems(parse(airflow_force=force), a={"logs_uncopied": uncopied})
+    assert found.startswith("a is still copying task logs from d,") if refused else found == ""
+
+
 def test_an_image_on_the_gateways_has_one_name():
     image = registries.renamed("a:5000/airflow@sha256:12", {"a": "a:5000"}, registries.any_gateway(parse()))
     assert docker.local(image) == "airflow-tasks.airflow-hybrid.invalid/airflow:sha256-12"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from urllib.parse import urlsplit
 
 from ..contract import Json
 from ..inventory.asked import Inventory
@@ -38,6 +39,7 @@ def hosts(inventory: Inventory, facts: dict[str, Json | None], record: Record, o
     yield from owners(inventory, facts, owner, record["gateways"])
     yield from _loopback(inventory)
     yield from _database_hosts(inventory, facts, record)
+    yield from _uncopied_logs(inventory, facts)
     groups = inventory["groups"]
     # The team's own database is judged once there is an image to ask it with.
     control, database = inventory["lead"], str(inventory["backups"]) if groups["database"] else ""
@@ -108,6 +110,20 @@ def _database_hosts(inventory: Inventory, facts: dict[str, Json | None], record:
             f"{host} leads the database, and is not in the group airflow_database. Stop the unit patroni there, or "
             "switch the host off, and run this again in half a minute."
         )
+
+
+def _uncopied_logs(inventory: Inventory, facts: dict[str, Json | None]) -> Iterator[str]:
+    """A former gateway may be the only one with the logs from before the cluster grew."""
+    groups = inventory["groups"]
+    listed = {inventory["hosts"][host]["address"].lower() for host in (*groups["control"], *groups["peers"])}
+    for host in () if "lost_host" in inventory["cluster"]["force"] else groups["control"]:
+        for url, answers in (facts.get(host) or {}).get("logs_uncopied", {}).items():
+            if answers and (address := urlsplit(url).hostname) not in listed:
+                yield (
+                    f"{host} is still copying task logs from {address}, which has left the group airflow_control. Put "
+                    "it back with airflow_control_state: absent, until status.yml no longer says that logs are being "
+                    "copied. If it is gone for good, add -e airflow_force=lost_host."
+                )
 
 
 def _loopback(inventory: Inventory) -> Iterator[str]:

@@ -16,8 +16,11 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 STORE = Path("/var/lib/airflow-hybrid/logs")
+# The gateways that were not yet copied whole, each with whether it answers. site.yml lets go of none that does.
 INCOMPLETE = Path("/run/airflow-log-copies/incomplete")
 FULL = Path("/run/airflow-log-guard/full")
+# nginx lists no name that begins with a dot, so this folder is asked for by name.
+NEEDED = ".needed/"
 DAY = 24 * 3600
 SHORTEST_PAUSE = 30
 # A round lists every folder of a store. The next waits this many times as long as that took.
@@ -56,27 +59,46 @@ def copy(source: Any, store: Path, since: float, folder: str = "") -> None:
             draft.replace(store / path)
 
 
+class Copier:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        self._settings = settings
+        self._lacking, self._rested = dict.fromkeys(settings["sources"], True), dict.fromkeys(settings["sources"], 0.0)
+        self._report()
+
+    def _report(self) -> None:
+        (draft := INCOMPLETE.with_suffix(".new")).write_text(json.dumps(self._lacking))
+        draft.replace(INCOMPLETE)
+
+    def take_from(self, url: str) -> None:
+        days, began = self._settings["days"], time.monotonic()
+        # After the first round, what the retention has deleted here is not brought back.
+        since = time.time() - days * DAY if days and url not in self._lacking else 0
+        answers = False
+        try:
+            (source := Source(url, self._settings)).get(NEEDED)
+            answers = True
+            self._note(url, answers=True)
+            if began >= self._rested[url]:
+                copy(source, STORE, since)
+                self._rested[url] = began + REST * (time.monotonic() - began)
+            copy(source, STORE, time.time() - DAY, NEEDED)
+            self._lacking.pop(url, None)
+        except (OSError, HTTPException) as error:
+            print(f"The logs of {url} cannot be copied: {error}", flush=True)
+        self._note(url, answers=answers)
+
+    def _note(self, url: str, *, answers: bool) -> None:
+        if url in self._lacking:
+            self._lacking[url] = answers
+        self._report()
+
+
 def main() -> None:
     settings = json.loads(Path("/etc/nginx/airflow-log-copies.json").read_bytes())
-    lacking, pause = set(settings["sources"]), SHORTEST_PAUSE
-    rested = dict.fromkeys(lacking, 0.0)
-    INCOMPLETE.touch()
+    copier, pause = Copier(settings), SHORTEST_PAUSE
     while True:
         for url in settings["sources"]:
-            # After the first round, what the retention has deleted here is not brought back.
-            since = time.time() - settings["days"] * DAY if settings["days"] and url not in lacking else 0
-            try:
-                source, began = Source(url, settings), time.monotonic()
-                if began >= rested[url]:
-                    copy(source, STORE, since)
-                    rested[url] = began + REST * (time.monotonic() - began)
-                # nginx lists no name that begins with a dot.
-                copy(source, STORE, time.time() - DAY, ".needed/")
-                lacking.discard(url)
-            except (OSError, HTTPException) as error:
-                print(f"The logs of {url} cannot be copied: {error}", flush=True)
-        if not lacking:
-            INCOMPLETE.unlink(missing_ok=True)
+            copier.take_from(url)
         # Often at first, while tasks of the release before may still write to one gateway alone.
         time.sleep(pause)
         pause = min(2 * pause, DAY // 4)
