@@ -46,3 +46,22 @@ def test_it_joins_in_when_there_are_more_runs_than_a_loop_takes(scheduler, newer
     scheduler.take_messages()
     scheduler.trigger("on_worker")
     assert len(scheduler.take_messages()) == 1
+
+
+@pytest.mark.parametrize(("started_ago", "looks"), [(0, False), (60, True)], ids=["starting", "stalled"])
+def test_it_does_not_look_while_the_newest_keeps_the_slots_full(scheduler, newer, monkeypatch, started_ago, looks):
+    from airflow.models import TaskInstance
+    from airflow_hybrid.speed import turns
+
+    theirs = scheduler.trigger("on_worker")
+    scheduler.loop(after=6)
+    scheduler.take_messages()
+    started = {"start_date": datetime.now(UTC) - timedelta(seconds=started_ago), "state": "running"}
+    scheduler.change(TaskInstance, TaskInstance.run_id == theirs, queued_by_job_id=scheduler.job.id + 1, **started)
+    monkeypatch.setattr(turns, "backlog", lambda: turns.BACKLOG)
+    scheduler.trigger("on_worker")
+    scheduler.loop(after=6)
+    assert len(scheduler.take_messages()) == looks
+    scheduler.set_state(theirs, "success")
+    scheduler.loop(after=6)
+    assert len(scheduler.take_messages()) == (not looks)

@@ -4,12 +4,14 @@ They would all read the same runs, and one that finds a run locked by another sl
 """
 
 import time
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from airflow.configuration import conf
 from airflow.jobs.job import Job
 from airflow.jobs.scheduler_job_runner import SchedulerJobRunner
 from airflow.models.dagrun import DagRun
+from airflow.models.taskinstance import TaskInstance
 from sqlalchemy import func, select
 
 from .pace import BACKLOG, backlog
@@ -29,6 +31,16 @@ def is_needed(job: Any, session: Any) -> bool:
     return bool(runs > conf.getint("scheduler", "max_dagruns_per_loop_to_schedule"))
 
 
+def slots_are_kept_full(job: Any, session: Any) -> bool:
+    """A newer one's tasks are starting and more wait for a slot, so a look would only add to those."""
+    started = select(func.count()).where(
+        TaskInstance.state == "running",
+        TaskInstance.queued_by_job_id > job.id,
+        TaskInstance.start_date > datetime.now(UTC) - timedelta(seconds=LONGEST_BREAK),
+    )
+    return bool(session.scalar(started)) and backlog() >= BACKLOG
+
+
 def _is_recent(job: Any, heartrate: float) -> bool:
     return bool(time.time() - job.latest_heartbeat.timestamp() < 2 * heartrate)
 
@@ -41,6 +53,8 @@ def install(_: str) -> None:
         nonlocal needed, ask_after, look_after
         if time.monotonic() > ask_after:
             needed, ask_after = is_needed(self.job, session), time.monotonic() + ASK_EVERY
+            if not needed and slots_are_kept_full(self.job, session):
+                look_after = time.monotonic() + LONGEST_BREAK
             session.commit()
         if not needed and time.monotonic() < look_after:
             # No wake cuts this short.
