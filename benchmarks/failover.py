@@ -4,6 +4,7 @@ from pathlib import Path
 
 from lab import hosts as lab_hosts
 from tests.support.pods import Cluster as Pods
+from tests.support.waiting import eventually
 from tests.topologies.afresh import clear
 
 from .cluster import Cluster
@@ -18,6 +19,7 @@ def measure(folder: Path, figures: Figures) -> None:
     try:
         for side in ("baseline", "ours"):
             cluster.deploy()
+            eventually(lambda: "still copying" not in cluster.team.status().text, "the new hosts to have the logs", 300)
             cluster.run("warm_up")
             for _ in range(ROUNDS):
                 figures.add("400 independent tasks (s)", side, cluster.run("wide")[0])
