@@ -14,6 +14,7 @@ def newer(scheduler, monkeypatch):
 
     monkeypatch.setattr(SchedulerJobRunner, "_do_scheduling", SchedulerJobRunner._do_scheduling)
     monkeypatch.setattr(turns, "REST", 0)
+    monkeypatch.setattr(turns, "REST_WHILE_FULL", 0)
     turns.install("scheduler")
     (job := Job(job_type="SchedulerJob")).prepare_for_execution()
     scheduler.loop()

@@ -20,6 +20,7 @@ ASK_EVERY = 2
 # However idle the newest seems, each of the others has a look this often.
 LONGEST_BREAK = 5
 REST = 0.5
+REST_WHILE_FULL = 2
 
 
 def is_needed(job: Any, session: Any) -> bool:
@@ -47,18 +48,18 @@ def _is_recent(job: Any, heartrate: float) -> bool:
 
 def install(_: str) -> None:
     schedule = SchedulerJobRunner._do_scheduling
-    needed, ask_after, look_after = True, 0.0, 0.0
+    needed, full, ask_after, look_after = True, False, 0.0, 0.0
 
     def in_turn(self: Any, session: Any) -> int:
-        nonlocal needed, ask_after, look_after
+        nonlocal needed, full, ask_after, look_after
         if time.monotonic() > ask_after:
             needed, ask_after = is_needed(self.job, session), time.monotonic() + ASK_EVERY
-            if not needed and slots_are_kept_full(self.job, session):
+            if full := not needed and slots_are_kept_full(self.job, session):
                 look_after = time.monotonic() + LONGEST_BREAK
             session.commit()
         if not needed and time.monotonic() < look_after:
             # No wake cuts this short.
-            time.sleep(REST)
+            time.sleep(REST_WHILE_FULL if full else REST)
             return 0
         queued = int(schedule(self, session))
         has_more = not needed and queued >= self.job.max_tis_per_query and backlog() < BACKLOG
