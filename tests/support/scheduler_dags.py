@@ -33,3 +33,6 @@ def step():
 if hasattr(step, "loop"):
     with DAG("loop_of_pods", schedule=None):
         step.loop(max_iterations=2)
+
+with DAG("two_steps", schedule=None):
+    BashOperator(task_id="first", bash_command="true") >> BashOperator(task_id="second", bash_command="true")

@@ -90,10 +90,14 @@ def test_our_list_of_retired_options_is_airflows(tmp_path):
 def test_what_the_hooks_of_the_api_server_and_of_pods_lean_on_is_as_we_know_it(tmp_path):
     program = """
 import pathlib, sys
-from airflow_hybrid.speed import libcst_later
-libcst_later.install("pod")
+from airflow_hybrid.speed import pod_imports
+pod_imports.install("pod")
 from airflow.sdk.bases.decorator import remove_task_decorator
-assert "libcst" not in sys.modules
+assert not {"libcst", "rich", "tabulate"} & sys.modules.keys()
+from airflow.sdk._shared.observability.metrics.metrics_registry import MetricsRegistry
+assert MetricsRegistry().get("task.duration")
+from airflow.dag_processing.dagbag import tabulate
+assert "cell" in tabulate([["cell"]])
 for _ in range(2):
     assert remove_task_decorator("@task.virtualenv\\ndef f(): pass", "@task.virtualenv") == "def f(): pass"
 

@@ -89,4 +89,92 @@ def test_only_the_hooks_that_are_on_are_installed_and_only_where_they_apply(monk
     installed = []
     monkeypatch.setattr(speed, "import_module", lambda name: SimpleNamespace(install=lambda _: installed.append(name)))
     speed.install({"hybrid": {"speed_hooks_off": ["pace"]}}, "scheduler")
-    assert [name.rpartition(".")[2] for name in installed] == ["collector", "pings", "wake", "turns"]
+    assert [name.rpartition(".")[2] for name in installed] == ["collector", "pings", "wake", "unchanged", "turns"]
+
+
+OPERATORS = """
+from airflow.providers.standard.operators.bash import BashOperator
+from airflow.sdk import DAG
+from airflow_hybrid.speed import operators
+
+class Converts(BashOperator):
+    def _convert_queue(self, queue):
+        return queue.upper()
+
+class Watches:
+    def __setattr__(self, key, value):
+        super().__setattr__(key, "seen" if key == "doc" else value)
+
+class Watched(BashOperator, Watches):
+    pass
+
+def build():
+    with DAG("a", default_args={"retries": "3"}) as dag:
+        first = BashOperator(task_id="first", bash_command="true", retry_delay=5)
+        Converts(task_id="converts", bash_command="true").bash_command = first.output
+        Watched(task_id="watched", bash_command=first.output).retry_delay = 7
+        first.bash_command = "false"
+    return [{key: str(value) for key, value in vars(it).items() if "group" not in key} for it in dag.tasks]
+
+stock = re.sub("0x[0-9a-f]+", "", str(build()))
+operators.install("worker")
+assert re.sub("0x[0-9a-f]+", "", str(ours := build())) == stock
+print(ours[0]["retry_delay"], ours[1]["queue"], ours[1]["upstream_task_ids"], ours[2]["doc"])
+"""
+
+
+def test_operators_are_built_as_airflow_builds_them(tmp_path):
+    assert printed("import re" + OPERATORS, tmp_path).splitlines()[-1] == "0:00:05 DEFAULT {'first'} seen"
+
+
+POOL = """
+from airflow import settings
+from airflow_hybrid.speed import pool
+pool.install("api-server")
+taken = [settings.engine.connect() for _ in range(15)]
+for connection in taken:
+    last = connection.connection.dbapi_connection
+    connection.close()
+kept = settings.engine.pool
+print(kept.checkedin(), kept._max_overflow, settings.engine.raw_connection().dbapi_connection is last)
+"""
+
+
+def test_the_pool_keeps_its_connections_within_the_same_limit(tmp_path):
+    assert printed(POOL, tmp_path).splitlines()[-1] == "15 0 True"
+
+
+INLINE = """
+import threading
+from airflow.api_fastapi.common.dagbag import DagBagDep
+from airflow.api_fastapi.common.db.common import SessionDep
+from airflow_hybrid.speed import inline
+from anyio import to_thread
+from fastapi import Depends, FastAPI
+from pydantic import BaseModel
+from starlette.testclient import TestClient
+
+class Answer(BaseModel):
+    in_a_thread: bool
+
+def theirs():
+    return "worker" in threading.current_thread().name
+
+(app := FastAPI()).state.dag_bag = None
+@app.get("/")
+def route(session: SessionDep, bag: DagBagDep, in_a_thread: bool = Depends(theirs)) -> Answer:
+    return Answer(in_a_thread=in_a_thread)
+
+hops, run_sync = [], to_thread.run_sync
+to_thread.run_sync = lambda *words, **named: hops.append(1) or run_sync(*words, **named)
+def ask():
+    hops.clear()
+    return TestClient(app).get("/").json()["in_a_thread"], len(hops)
+stock = ask()
+inline.install("api-server")
+print(stock, ask())
+"""
+
+
+def test_only_steps_that_never_wait_run_without_a_thread(tmp_path):
+    assert printed(INLINE, tmp_path).splitlines()[-1] == "(True, 6) (True, 3)"

@@ -6,6 +6,7 @@ from typing import Any
 from airflow.sdk.api.datamodels._generated import API_VERSION
 from cadwyn.dependencies import CURRENT_DEPENDENCY_SOLVER_VAR
 from fastapi import FastAPI
+from sqlalchemy.ext.asyncio import async_sessionmaker
 from starlette.middleware import base
 from starlette.responses import JSONResponse, Response
 
@@ -72,9 +73,14 @@ async def _unstreamed(self: Any, scope: Any, receive: Any, send: Any) -> None:
 
 
 def install(_: str) -> None:
-    from airflow.api_fastapi.execution_api import app
+    from airflow import settings
+    from airflow.api_fastapi.execution_api import app, security
     from airflow.api_fastapi.execution_api import versions as api
 
     if len(api.bundle.versions) == 1:
         app.CadwynWithOpenAPICustomization = OneVersion  # type: ignore[assignment,misc]
         base.BaseHTTPMiddleware.__call__ = _unstreamed
+    if settings.async_engine:
+        # The checks of a task's token only read, and need no transaction around that.
+        reader = settings.async_engine.execution_options(isolation_level="AUTOCOMMIT")
+        security.create_session_async = async_sessionmaker(reader)  # type: ignore[assignment]

@@ -1,25 +1,38 @@
 """The scheduler rests only after a loop in which nothing happened. Two other kinds are not worth following at once."""
 
+import os
 import time
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 WAITED = timedelta(seconds=0.5)
+JUST_QUEUED = timedelta(seconds=3)
 BACKLOG = 8
 SHORT_TASK = 0.3
 # The rest is this many times the CPU time of the last loop, and no longer than Airflow's own idle sleep.
 REST = 8
-LOOK_FOR_RUNS = 0.5
+SEARCHES = {"_create_dagruns_for_dags", "_enqueue_connection_tests"}
+SEARCH_EVERY = 0.5
 
 
 def backlog() -> int:
+    """Tasks that wait for a slot, and those that have just got one while they compete with us for the cores."""
     from airflow.models.taskinstance import TaskInstance
     from airflow.utils.session import create_session
     from sqlalchemy import func, select
 
-    waiting = TaskInstance.state == "queued", TaskInstance.queued_dttm < datetime.now(UTC) - WAITED
+    now, state, since = datetime.now(UTC), TaskInstance.state, TaskInstance.queued_dttm
+    waiting = (state == "queued") & (since < now - WAITED)
+    if cores_are_short():
+        waiting |= state.in_(["queued", "running"]) & (since > now - JUST_QUEUED)
     with create_session(scoped=False) as session:
-        return session.scalars(select(func.count()).where(*waiting)).one()
+        return session.scalars(select(func.count()).where(waiting)).one()
+
+
+def cores_are_short() -> bool:
+    runnable = Path("/proc/loadavg").read_text().split()[3].partition("/")[0]
+    return int(runnable) > 2 * (os.cpu_count() or 1)
 
 
 def install(_: str) -> None:
@@ -42,14 +55,18 @@ def install(_: str) -> None:
         queued = int(schedule(self, session))
         return queued
 
-    create, looked = jobs.SchedulerJobRunner._create_dagruns_for_dags, 0.0
+    def unless_just_done(search: Any) -> Any:
+        """These searches stand between each task and the next. An idle loop always makes them."""
+        looked = 0.0
 
-    def create_unless_just_done(self: Any, *arguments: Any, **named: Any) -> None:
-        """The search for runs that are due stands between each task and the next. An idle loop always makes it."""
-        nonlocal looked
-        if not queued or time.monotonic() > looked + LOOK_FOR_RUNS:
-            looked = time.monotonic()
-            create(self, *arguments, **named)
+        def maybe(*arguments: Any, **named: Any) -> None:
+            nonlocal looked
+            if not queued or time.monotonic() > looked + SEARCH_EVERY:
+                looked = time.monotonic()
+                search(*arguments, **named)
+
+        return maybe
 
     jobs.SchedulerJobRunner._do_scheduling = after_a_rest
-    jobs.SchedulerJobRunner._create_dagruns_for_dags = create_unless_just_done
+    for name in SEARCHES & vars(jobs.SchedulerJobRunner).keys():
+        setattr(jobs.SchedulerJobRunner, name, unless_just_done(getattr(jobs.SchedulerJobRunner, name)))

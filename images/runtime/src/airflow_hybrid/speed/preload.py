@@ -34,6 +34,16 @@ def reseed() -> None:
         random.seed()
 
 
+def _rehearse() -> None:
+    """Building a first DAG imports more, and fills Python's caches."""
+    from airflow.providers.standard.operators.python import PythonOperator
+    from airflow.sdk import DAG
+
+    with DAG("rehearsal", schedule="@daily", catchup=False, auto_register=False):
+        for number in range(20):
+            PythonOperator(task_id=f"task{number}", python_callable=reseed)
+
+
 def install(component: str) -> None:
     from airflow.sdk.configuration import conf
     from airflow.sdk.listener import get_listener_manager
@@ -41,6 +51,7 @@ def install(component: str) -> None:
     parses = FOR_PARSES if component == "dag-processor" else ()
     for name in (*FOR_TASKS, *parses, *names(settings.load()["config"], "preload")):
         import_module(name)
+    _rehearse()
     os.register_at_fork(after_in_child=reseed)
     # A plugin of the user's may read a Variable or open a connection as it loads, which works only inside a task.
     if component in {"worker", "warm"} and not any(Path(conf.get("core", "plugins_folder")).rglob("*.py")):
