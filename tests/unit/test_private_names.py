@@ -96,8 +96,6 @@ from airflow.sdk.bases.decorator import remove_task_decorator
 assert not {"libcst", "rich", "tabulate"} & sys.modules.keys()
 from airflow.sdk._shared.observability.metrics.metrics_registry import MetricsRegistry
 assert MetricsRegistry().get("task.duration")
-from airflow.dag_processing.dagbag import tabulate
-assert "cell" in tabulate([["cell"]])
 for _ in range(2):
     assert remove_task_decorator("@task.virtualenv\\ndef f(): pass", "@task.virtualenv") == "def f(): pass"
 

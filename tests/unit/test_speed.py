@@ -89,7 +89,14 @@ def test_only_the_hooks_that_are_on_are_installed_and_only_where_they_apply(monk
     installed = []
     monkeypatch.setattr(speed, "import_module", lambda name: SimpleNamespace(install=lambda _: installed.append(name)))
     speed.install({"hybrid": {"speed_hooks_off": ["pace"]}}, "scheduler")
-    assert [name.rpartition(".")[2] for name in installed] == ["collector", "pings", "wake", "unchanged", "turns"]
+    assert [name.rpartition(".")[2] for name in installed] == [
+        "collector",
+        "pings",
+        "wake",
+        "unchanged",
+        "searches",
+        "turns",
+    ]
 
 
 OPERATORS = """
@@ -178,3 +185,33 @@ print(stock, ask())
 
 def test_only_steps_that_never_wait_run_without_a_thread(tmp_path):
     assert printed(INLINE, tmp_path).splitlines()[-1] == "(True, 6) (True, 3)"
+
+
+IN_A_POD = """
+import sys
+from airflow_hybrid.speed import pod_imports
+pod_imports.install("pod")
+from airflow.dag_processing import dagbag
+open("one.py", "w").write('''
+from airflow.sdk import DAG, task
+with DAG("one"):
+    task.bash(lambda: "true", task_id="task")()
+''')
+dag = dagbag.DagBag("one.py").dags["one"]
+assert not pod_imports.LATER.keys() & sys.modules.keys()
+holders = [name for name, it in sys.modules.copy().items() if pod_imports._Later in map(type, vars(it).values())]
+
+from airflow.models import Connection, TaskInstance
+assert Connection(conn_id="a", uri="http://b").host == "b" and TaskInstance.__tablename__
+assert "cell" in dagbag.tabulate([["cell"]])
+assert isinstance(dagbag.DagSerialization.from_dict(dagbag.DagSerialization.to_dict(dag)), dagbag.SerializedDAG)
+print(*sorted(holders))
+"""
+
+
+def test_a_pod_parses_without_most_of_the_orm_and_a_task_can_still_use_it(tmp_path):
+    assert printed(IN_A_POD, tmp_path).splitlines()[-1].split() == [
+        "airflow.dag_processing.dagbag",
+        "airflow.executors.workloads.connection_test",
+        "airflow.executors.workloads.types",
+    ]

@@ -23,6 +23,7 @@ HOOKS: dict[str, set[str]] = {
     "wake": SCHEDULES,
     "pace": SCHEDULES,
     "unchanged": SCHEDULES,
+    "searches": SCHEDULES,
     "turns": {"scheduler"},
     "supervisor": RUNS_TASKS,
     "decoders": RUNS_TASKS | {"dag-processor"},

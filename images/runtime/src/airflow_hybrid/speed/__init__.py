@@ -16,6 +16,7 @@ ONLY_FOR_NEWEST = {
     "pool",
     "prepared",
     "unchanged",
+    "searches",
     "operators",
     "pod_imports",
     "connections",

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from importlib import import_module, reload
 from pathlib import Path
@@ -10,6 +10,17 @@ from types import SimpleNamespace
 from typing import Any
 
 import yaml
+
+# What the two modules that run a task import for the scheduler and the DAG processor. It brings most of the ORM.
+LATER = {
+    "airflow.models.callback": ["CallbackKey", "ExecutorCallback"],
+    "airflow.models.connection_test": ["ConnectionTestKey", "ConnectionTestRequest", "ConnectionTestState"],
+    "airflow.models.pool": ["Pool"],
+    "airflow.models.taskinstance": ["TaskInstance"],
+    "airflow.serialization.definitions.dag": ["SerializedDAG"],
+    "airflow.serialization.serialized_objects": ["DagSerialization", "LazyDeserializedDAG"],
+    "tabulate": ["tabulate"],
+}
 
 
 @contextmanager
@@ -30,8 +41,21 @@ def _with_libcst(*arguments: Any, **named: Any) -> Any:
     )
 
 
-def _tabulate(*arguments: Any, **named: Any) -> Any:
-    return import_module("tabulate").tabulate(*arguments, **named)
+class _Later(type):
+    """Stands for a class or a function, whose module is imported when it is used."""
+
+    def __call__(cls, *arguments: Any, **named: Any) -> Any:
+        return _real(cls)(*arguments, **named)
+
+    def __getattr__(cls, name: str) -> Any:
+        return getattr(object, name) if name.startswith("__") else getattr(_real(cls), name)
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, _real(cls))
+
+
+def _real(later: _Later) -> Any:
+    return getattr(import_module(later.__module__), later.__name__)
 
 
 @cache
@@ -52,5 +76,9 @@ def install(_: str) -> None:
     with _in_place_of("libcst", SimpleNamespace(CSTTransformer=object)):
         from airflow.sdk.definitions._internal import decorators
     decorators.remove_task_decorator = _with_libcst
-    with _in_place_of("tabulate", SimpleNamespace(tabulate=_tabulate)):
+    with ExitStack() as stack:
+        for module, names in LATER.items():
+            stand_ins = {name: _Later(name, (), {"__module__": module}) for name in names}
+            stack.enter_context(_in_place_of(module, SimpleNamespace(**stand_ins)))
         import_module("airflow.dag_processing.dagbag")
+        import_module("airflow.executors.base_executor")

@@ -1,4 +1,4 @@
-"""Which runs a loop of the scheduler reads."""
+"""What a loop of the scheduler reads."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -66,3 +66,17 @@ def test_unchanged_runs_make_way_for_those_behind_them(scheduler, read, monkeypa
     set_first(scheduler, runs[-1], state="success")
     scheduler.loop(2)
     assert [it["ti"]["run_id"] for it in scheduler.take_messages()] == runs[-1:]
+
+
+def test_a_search_that_was_built_once_finds_each_task(scheduler, monkeypatch):
+    from airflow.jobs.scheduler_job_runner import SchedulerJobRunner as Runner
+    from airflow_hybrid.speed import searches
+
+    built, build = [], Runner._build_schedulable_tis_query
+    monkeypatch.setattr(Runner, "_start_queued_dagruns", Runner._start_queued_dagruns)
+    monkeypatch.setattr(Runner, "_build_schedulable_tis_query", lambda *words: built.append(1) or build(*words))
+    searches.install("scheduler")
+    runs = [scheduler.trigger("on_worker") for _ in range(3)]
+    assert [it["ti"]["run_id"] for it in scheduler.take_messages()] == runs
+    assert built == [1]
+    assert "NOT IN" in str(scheduler.runner._build_schedulable_tis_query({"full"}, set(), set(), set(), 32))
