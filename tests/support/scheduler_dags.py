@@ -36,3 +36,6 @@ if hasattr(step, "loop"):
 
 with DAG("two_steps", schedule=None):
     BashOperator(task_id="first", bash_command="true") >> BashOperator(task_id="second", bash_command="true")
+
+with DAG("times_out", schedule=None, dagrun_timeout=timedelta(seconds=2)):
+    BashOperator(task_id="task", bash_command="true")

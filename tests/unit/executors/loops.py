@@ -80,3 +80,12 @@ def test_a_search_that_was_built_once_finds_each_task(scheduler, monkeypatch):
     assert [it["ti"]["run_id"] for it in scheduler.take_messages()] == runs
     assert built == [1]
     assert "NOT IN" in str(scheduler.runner._build_schedulable_tis_query({"full"}, set(), set(), set(), 32))
+
+
+def test_a_resting_run_is_read_at_its_timeout(scheduler, read):
+    from airflow.models import DagRun
+
+    run_id = scheduler.trigger("times_out")
+    scheduler.change(DagRun, DagRun.run_id == run_id, start_date=datetime.now(UTC) - timedelta(seconds=3))
+    scheduler.loop(after=2)
+    assert [it.state for it in scheduler.rows(DagRun, run_id=run_id)] == ["failed"]

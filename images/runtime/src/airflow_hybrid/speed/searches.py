@@ -1,6 +1,6 @@
 """Two of the scheduler's searches take longer to build than to run, and both stand between each task and the next."""
 
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 from airflow.jobs.scheduler_job_runner import SchedulerJobRunner
@@ -17,13 +17,13 @@ def install(_: str) -> None:
         if session.scalar(_A_QUEUED_RUN) is not None:
             start(self, session)
 
-    @lru_cache(64)
-    def usual(self: Any, max_tis: int) -> Any:
-        return build(self, set(), set(), set(), set(), max_tis)
+    @cache
+    def usual(self: Any) -> Any:
+        return build(self, set(), set(), set(), set(), 0)
 
     def build_once(self: Any, *arguments: Any) -> Any:
         *left_out, max_tis = arguments
-        return build(self, *arguments) if any(left_out) else usual(self, max_tis)
+        return build(self, *arguments) if any(left_out) else usual(self).limit(max_tis)
 
     SchedulerJobRunner._start_queued_dagruns = start_if_any
     SchedulerJobRunner._build_schedulable_tis_query = build_once  # type: ignore[assignment]
