@@ -10,7 +10,7 @@ SERVES_API = {"api-server", "dag-processor", "triggerer"}
 # Where each hook applies, in the order of installation.
 HOOKS: dict[str, set[str]] = {
     "collector": RUNS_TASKS | SCHEDULES | SERVES_API,
-    "pod_imports": {"pod"},
+    "pod_imports": {"pod", "warm"},
     "log_levels": RUNS_TASKS | {"dag-processor"},
     "one_api_version": SERVES_API,
     "direct": {"api-server"},

@@ -1,4 +1,4 @@
-"""A cold pod spends most of its time on imports, and some of those it hardly ever needs."""
+"""A pod spends most of its start on imports, and some of those it hardly ever needs."""
 
 import sys
 from collections.abc import Iterator
