@@ -163,3 +163,31 @@ print(json.dumps(trace.end()))
     assert read in seen["read"]
     # A busy machine can make any process wait.
     assert bool(seen["outside"]) if is_outside else seen["outside"] in {"", "a wait"}
+
+
+TAKEN_BACK = """
+import json, pathlib, time
+from types import SimpleNamespace
+from airflow_hybrid.dags.bundles import released
+from airflow_hybrid.dags.gate import refusals
+
+(values := pathlib.Path("dags-image")).write_text("sha256:a")
+released.WANTED_DAGS, released.release.load, refusals.show = values, lambda: {"id": "r"}, lambda *_: None
+notes = {"sha256:a": {"version": "a"}, "live": {"version": "a", "runtime": "r"}}
+bundle = released.Bundle(name="dags-folder")
+bundle._stored = SimpleNamespace(get=lambda key: notes.get(key, {}), put=notes.__setitem__, withdraw=lambda _: None)
+bundle.live, bundle._image, bundle._retry_after = "a", None, float("inf")
+offers = [bundle._implied()]
+
+bundle.live, bundle._request, notes["live"]["version"] = "b", {"version": "b", "ticket": "1"}, "b"
+bundle.settle(None, {"problems": [], "busy": []})
+now = time.monotonic()
+for seconds in (90, 150):
+    released.time = SimpleNamespace(monotonic=lambda: now + seconds)
+    offers.append(bundle._implied())
+print(json.dumps(offers))
+"""
+
+
+def test_values_that_were_taken_back_before_the_kubelet_brought_them_count_once_it_has_had_its_time(tmp_path):
+    assert json.loads(printed(TAKEN_BACK, tmp_path).splitlines()[-1]) == [{}, {}, {"version": "a"}]

@@ -16,6 +16,8 @@ from .gated import Gated, Offer
 
 # What a refused version lacked may be there by then: a pool, or the end of a task.
 RETRY_AFTER = 30
+# The kubelet brings a changed Secret within 90 s.
+KUBELET_SECONDS = 120
 SWEEP_EVERY = 3600
 
 
@@ -129,7 +131,11 @@ class Bundle(Gated, BaseDagBundle):
         session.execute(update(versions).where(this).values(released=time.time()))
 
     def settle(self, offer: Offer, answer: Json) -> None:
-        if (answer["busy"] or answer["problems"]) and "ticket" not in self._request:
+        if "ticket" in self._request:
+            # The chart's Job has asked. If its values are taken back soon, the file here may never have shown them.
+            if WANTED_DAGS.exists():
+                self._retry_after = time.monotonic() + KUBELET_SECONDS
+        elif answer["busy"] or answer["problems"]:
             self._retry_after = time.monotonic() + RETRY_AFTER
         self._answer(answer)
 
