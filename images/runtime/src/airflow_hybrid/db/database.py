@@ -34,6 +34,11 @@ def metadata() -> Any:
     return connect(settings.load()["database"], settings.read_secret("database"))
 
 
+def is_direct(connection: Any) -> bool:
+    """A pooler gives its clients process ids of its own."""
+    return bool(connection.execute("SELECT pg_backend_pid()").fetchone() == (connection.info.backend_pid,))
+
+
 def schema() -> str:
     """What decides the tables that this image needs."""
     return f"airflow {version('apache-airflow')}, fab {version('apache-airflow-providers-fab')}"

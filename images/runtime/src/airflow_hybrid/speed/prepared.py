@@ -38,7 +38,7 @@ def keeps_statements(connection: Any) -> bool:
         if name not in names:
             return any(it.startswith("PGBOUNCER_") for it in names)
         connection.execute(f"DEALLOCATE {name}")
-        return bool(connection.execute("SELECT pg_backend_pid()").fetchone() == (connection.info.backend_pid,))
+        return database.is_direct(connection)
 
 
 def _on_connect(connection: Any, _: object) -> None:

@@ -69,8 +69,7 @@ def _listen(news: threading.Event) -> None:
     session = place | {"name": place.get("session_name", place["name"])}
     while True:
         with suppress(database.Error), database.connect(session, settings.read_secret("database")) as connection:
-            (backend,) = connection.execute("SELECT pg_backend_pid()").fetchone()
-            if "session_name" not in place and backend != connection.info.backend_pid:
+            if "session_name" not in place and not database.is_direct(connection):
                 log.warning("The database is behind a pooler, where the scheduler cannot listen for tasks that end.")
                 return
             connection.execute(f"LISTEN {CHANNEL}")
