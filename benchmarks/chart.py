@@ -6,8 +6,9 @@ from pathlib import Path
 
 from lab.machine import step
 from tests.support import chart
+from tests.support.hosts import NODE_ADDRESS, on_loopback
 
-from .cluster import HERE, Cluster, result_backend, timed
+from .cluster import HERE, Cluster, connect, result_backend, timed
 from .figures import ROUNDS, Figures
 from .speed import in_pods, on_workers
 
@@ -31,16 +32,15 @@ def _turn(folder: Path, dags: Path, figures: Figures, side: str) -> None:
     with step(f"Baking {side} for the chart"):
         release = chart.Release("bench", "bench", folder, chart.bake(folder, dags=dags, **plugins) | values)
     release.values |= {"workers": workers, "secrets": release.give_secret("bench", database=password)}
-
-    def sql(statement: str) -> str:
-        words = "psql", "airflow", "--no-align", "--tuples-only", "--command", statement
-        return str(release.inside("bench-database-0", *words, container="nightly").strip())
-
     try:
         with step(f"Installing {side}"):
             release.with_values("install", "--wait", "--wait-for-jobs").succeeds()
-        with release.forwarded(dags, but={"empty_tasks.py"}) as airflow:
-            on_workers(run := partial(timed, airflow, sql), figures, side, ("k8s1",))
+        with (
+            release.forwarded(dags, but={"empty_tasks.py"}) as airflow,
+            on_loopback(NODE_ADDRESS, release.address("database")) as address,
+            connect(address, password) as database,
+        ):
+            on_workers(run := partial(timed, airflow, database), figures, side, ("k8s1",))
             in_pods(run, figures, side, release.cluster)
     finally:
         release.remove()

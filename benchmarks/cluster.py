@@ -2,14 +2,17 @@
 
 import shutil
 import time
-from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+
+import psycopg
 
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import settings
 from lab.machine import CHECKOUT, LabError, step
 from tests.support import data, hosts
 from tests.support.airflow import Airflow
 from tests.support.team import Team
+from tests.support.waiting import eventually
 
 HERE = CHECKOUT / "benchmarks"
 DAG_FILE = """from airflow.sdk import DAG, chain
@@ -33,6 +36,7 @@ DAGS = {
     "mapped_4000": ("mapped(4000)", 4000),
 }
 IDLE_SECONDS = 30
+Database = psycopg.Connection[Any]
 
 
 class Cluster:
@@ -62,25 +66,35 @@ class Cluster:
             self.team.converge()
 
     def run(self, dag: str, times: int = 1) -> tuple[float, float]:
-        return timed(data.log_in(self.team.folder.parent), data.sql, dag, times)
+        with connect(f"{hosts.DATABASE_ADDRESS}:6432", hosts.kept("secrets")["passwords"]["database"]) as database:
+            return timed(data.log_in(self.team.folder.parent), database, dag, times)
 
 
-def timed(airflow: Airflow, sql: Callable[[str], str], dag: str, times: int = 1) -> tuple[float, float]:
-    """Seconds from the first run's trigger to the last one's end, and from the first task's queueing to the last's."""
-    these = f"dag_id = '{dag}' AND run_id IN ({', '.join(repr(airflow.trigger(dag).id) for _ in range(times))})"
-    # The database waits, so that no polling takes CPU time from the work.
-    sql(
-        f"SET statement_timeout = '30min'; DO $$ BEGIN WHILE EXISTS (SELECT FROM dag_run WHERE {these} "
-        "AND end_date IS NULL) LOOP PERFORM pg_sleep(0.25); END LOOP; END $$"
+def connect(address: str, password: str) -> Database:
+    return psycopg.connect(
+        f"postgresql://airflow@{address}/airflow", password=password, autocommit=True, prepare_threshold=None
     )
-    ran, of_runs, of_tasks = sql(
-        f"SELECT count(*), (SELECT extract(epoch FROM max(end_date) - min(queued_at)) FROM dag_run WHERE {these}), "
-        f"extract(epoch FROM max(end_date) - min(queued_dttm)) FROM task_instance WHERE {these} "
-        "AND state = 'success' AND try_number = 1 AND operator = 'PythonOperator' AND hostname <> ''"
-    ).split("|")
-    if int(ran) != (wanted := times * DAGS[dag][1]):
+
+
+def timed(airflow: Airflow, database: Database, dag: str, times: int = 1) -> tuple[float, float]:
+    """Seconds from the first run's trigger to the last one's end, and from the first task's queueing to the last's.
+
+    It asks over an open connection. A client that starts meanwhile would take CPU time from the work, and a statement
+    that waits in the database would keep it from clearing dead rows.
+    """
+    these, runs = "dag_id = %s AND run_id = ANY(%s)", [dag, [airflow.trigger(dag).id for _ in range(times)]]
+    unfinished = f"SELECT 1 FROM dag_run WHERE {these} AND end_date IS NULL"
+    eventually(lambda: not database.execute(unfinished, runs).fetchone(), f"{dag} to end", 1800)
+    seconds = "extract(epoch FROM max(end_date) - min({}))::float".format
+    ((of_runs,),) = database.execute(f"SELECT {seconds('queued_at')} FROM dag_run WHERE {these}", runs)
+    ((ran, of_tasks),) = database.execute(
+        f"SELECT count(*), {seconds('queued_dttm')} FROM task_instance WHERE {these} "
+        "AND state = 'success' AND try_number = 1 AND operator = 'PythonOperator' AND hostname <> ''",
+        runs,
+    )
+    if ran != (wanted := times * DAGS[dag][1]):
         raise LabError(f"Only {ran} of the {wanted} tasks of {dag} ran and succeeded.")
-    return float(of_runs), float(of_tasks)
+    return of_runs, of_tasks
 
 
 def result_backend(host: str, password: str) -> str:
