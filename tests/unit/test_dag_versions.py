@@ -1,11 +1,13 @@
 """Which files a release parses again, what a version is called, and how a container's copies are made."""
 
 import json
+from importlib.machinery import SourceFileLoader
 
 import pytest
 
 from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.dags.gate.memory import Memory
 from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.dags.versions import copies
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.speed import bytecode
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import dag_versions
 from tests.support.probing import printed
 
@@ -131,6 +133,26 @@ def test_a_copy_stays_while_a_task_holds_it(place, monkeypatch):
             copies.os.utime(place / f"copies/{it.id}.json", (0, 0))
         copies.fetch(new.id, new)
     assert [(place / "copies" / it.id).exists() for it in (held, idle, new)] == [True, False, True]
+
+
+def test_a_task_runs_what_the_keeper_has_compiled_of_the_same_source(place, monkeypatch):
+    for number in "12":
+        source = Source(place / number, **{"a.py": f"def f(): return {number}", "broken.py": "def"})
+        bytecode.keep(tree := copies.fetch(source.id, source))
+        copies.os.utime(tree.with_suffix(".json"), (0, 0))
+    assert len(list((place / "copies/.bytecode").iterdir())) == 2
+
+    compiled = []
+    monkeypatch.setattr(SourceFileLoader, "source_to_code", lambda _, data, _path: compiled.append(data))
+    bytecode.install("worker")
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    codes = [
+        SourceFileLoader("a", str(it)).get_code("a") for it in (tree / "a.py", tree / "broken.py", place / "1/a.py")
+    ]
+    monkeypatch.undo()
+    exec(codes[0], names := {})
+    assert (names["f"](), names["f"].__code__.co_filename) == (2, str(tree / "a.py"))
+    assert compiled == [b"def", b"def f(): return 1"]
 
 
 @pytest.mark.parametrize(

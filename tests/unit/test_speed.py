@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid import speed
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.speed import pace
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.contract import speed_hooks
 from ansible_collections.airflow_hybrid.cluster.plugins.plugin_utils.refusal import PlanError
 from tests.support.planning import parse
@@ -108,6 +109,9 @@ class Converts(BashOperator):
     def _convert_queue(self, queue):
         return queue.upper()
 
+class Guards(BashOperator):
+    pool = property(lambda self: self._pool, lambda self, pool: setattr(self, "_pool", pool + "!"))
+
 class Watches:
     def __setattr__(self, key, value):
         super().__setattr__(key, "seen" if key == "doc" else value)
@@ -120,18 +124,37 @@ def build():
         first = BashOperator(task_id="first", bash_command="true", retry_delay=5)
         Converts(task_id="converts", bash_command="true").bash_command = first.output
         Watched(task_id="watched", bash_command=first.output).retry_delay = 7
+        Guards(task_id="guards", bash_command="true")
         first.bash_command = "false"
-    return [{key: str(value) for key, value in vars(it).items() if "group" not in key} for it in dag.tasks]
+        for kind in (BashOperator, Watched):
+            kind.partial(task_id=f"mapped{kind.__name__}").expand(bash_command=["true"])
+    unmapped = [it.unmap({"bash_command": "true"}) if it.is_mapped else it for it in dag.tasks]
+    return [{key: str(value) for key, value in vars(it).items() if "group" not in key} for it in unmapped]
 
 stock = re.sub("0x[0-9a-f]+", "", str(build()))
 operators.install("worker")
 assert re.sub("0x[0-9a-f]+", "", str(ours := build())) == stock
-print(ours[0]["retry_delay"], ours[1]["queue"], ours[1]["upstream_task_ids"], ours[2]["doc"])
+called = []
+sys.setprofile(lambda frame, event, _: event == "call" and called.append(frame.f_code.co_name))
+BashOperator(task_id="counted", bash_command="true")
+sys.setprofile(None)
+assert called.count("__setattr__") < 30
+print(ours[0]["retry_delay"], ours[1]["queue"], ours[1]["upstream_task_ids"], ours[2]["doc"], ours[3]["_pool"])
 """
 
 
 def test_operators_are_built_as_airflow_builds_them(tmp_path):
-    assert printed("import re" + OPERATORS, tmp_path).splitlines()[-1] == "0:00:05 DEFAULT {'first'} seen"
+    said = printed("import re, sys" + OPERATORS, tmp_path)
+    assert said.splitlines()[-1] == "0:00:05 DEFAULT {'first'} seen default_pool!"
+
+
+@pytest.mark.parametrize(("backlogs", "rest"), [([0], 0), ([50, 50, 7], 0.4), ([50] * 5, 0.9)])
+def test_the_scheduler_rests_only_while_tasks_wait_and_not_for_long(monkeypatch, backlogs, rest):
+    slept = []
+    monkeypatch.setattr(pace, "time", SimpleNamespace(monotonic=lambda: sum(slept), sleep=slept.append))
+    monkeypatch.setattr(pace, "backlog", iter(backlogs).__next__)
+    assert pace._rest(until=0.9) == bool(rest)
+    assert sum(slept) == pytest.approx(rest)
 
 
 POOL = """

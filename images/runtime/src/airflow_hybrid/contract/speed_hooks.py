@@ -28,6 +28,7 @@ HOOKS: dict[str, set[str]] = {
     "supervisor": RUNS_TASKS,
     "decoders": RUNS_TASKS | {"dag-processor"},
     "operators": RUNS_TASKS | {"dag-processor"},
+    "bytecode": {"worker", "local"},
     "preload": {"worker", "local", "warm", "dag-processor"},
     "connections": {"worker"},
     "immortal": {"worker"},

@@ -10,8 +10,9 @@ WAITED = timedelta(seconds=0.5)
 JUST_QUEUED = timedelta(seconds=3)
 BACKLOG = 8
 SHORT_TASK = 0.3
-# The rest is this many times the CPU time of the last loop, and no longer than Airflow's own idle sleep.
-REST = 8
+# The longest rest is this many times the CPU time of the last loop, and no more than Airflow's own idle sleep.
+REST = 24
+ASK_EVERY = 0.2
 SEARCHES = {"_create_dagruns_for_dags", "_enqueue_connection_tests"}
 SEARCH_EVERY = 0.5
 
@@ -35,6 +36,15 @@ def cores_are_short() -> bool:
     return int(runnable) > 2 * (os.cpu_count() or 1)
 
 
+def _rest(until: float) -> bool:
+    """While tasks wait for a slot, more loops would only take CPU and database time from them."""
+    has_rested = False
+    while (left := until - time.monotonic()) > 0 and backlog() >= BACKLOG:
+        time.sleep(min(left, ASK_EVERY))
+        has_rested = True
+    return has_rested
+
+
 def install(_: str) -> None:
     from airflow.jobs import scheduler_job_runner as jobs
 
@@ -43,14 +53,10 @@ def install(_: str) -> None:
 
     def after_a_rest(self: Any, session: Any) -> int:
         nonlocal began, cpu, queued
-        rest = min(REST * (time.thread_time() - cpu), self._scheduler_idle_sleep_time) - (time.monotonic() - began)
-        if queued != self.job.max_tis_per_query:
-            # While tasks wait for a slot, more loops would only take CPU and database time from them.
-            if rest > 0 and backlog() >= BACKLOG:
-                time.sleep(rest)
+        until = began + min(REST * (time.thread_time() - cpu), self._scheduler_idle_sleep_time)
+        if queued != self.job.max_tis_per_query and not _rest(until) and queued == 1:
             # A loop now would find nothing, and be in the way when the task ends. wake.py cuts this sleep short.
-            elif queued == 1:
-                jobs.time.sleep(SHORT_TASK)
+            jobs.time.sleep(SHORT_TASK)
         began, cpu = time.monotonic(), time.thread_time()
         queued = int(schedule(self, session))
         return queued

@@ -11,15 +11,18 @@ import signal
 import socket
 import socketserver
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ...contract import settings
+from ...contract import settings, speed_hooks
 from ...contract.settings import DAG_COPIES
 from ...process.gateway_client import UNAVAILABLE
+from ...speed import bytecode
 from . import copies
 from .download import Download
 
 SOCKET = DAG_COPIES / ".socket"
+_compiler = ThreadPoolExecutor(1)
 
 
 def _provide(version_id: str | None, *, alone: bool) -> Path:
@@ -75,7 +78,9 @@ class _Request(socketserver.StreamRequestHandler):
     def handle(self) -> None:
         if asked := re.fullmatch(rb"([0-9a-f]{16}|)\n", self.rfile.readline(20)):
             try:
-                answer = {"tree": str(_provide(asked[1].decode() or None, alone=False))}
+                answer = {"tree": str(tree := _provide(asked[1].decode() or None, alone=False))}
+                if speed_hooks.is_on(settings.load().get("config", {}), "bytecode"):
+                    _compiler.map(bytecode.keep, {tree, DAG_COPIES / copies.current()})
             except copies.Unknown as error:
                 answer = {"unknown": str(error)}
             except OSError as error:
