@@ -90,7 +90,7 @@ def image():
         "services": context.services().tags["services"],
         "managed": managed,
         "retired": {name: options.instead(name, dict.fromkeys(settings.MANAGED, follows)) for name in options.RETIRED},
-        "hooks": ["all", *speed_hooks.HOOKS],
+        "hooks": list(speed_hooks.CHOICES),
     }
     return json.dumps(facts, indent=2) + "\n"
 

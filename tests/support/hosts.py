@@ -57,7 +57,8 @@ def _tunnel(address, forward, is_open):
             eventually(is_open, "the tunnel")
             yield
         finally:
-            tunnel.terminate()
+            # ssh now and then misses SIGTERM.
+            tunnel.kill()
 
 
 @contextmanager

@@ -61,3 +61,8 @@ def test_null_still_removes_a_set_and_a_limit():
 @pytest.mark.parametrize("sets", [{"default": None}, {"default": None, "etl": None}])
 def test_workers_with_no_set_are_refused(sets):
     render(IMAGE | {"workers": {"sets": sets}}).fails("workers.sets has no set", "workers.enabled")
+
+
+def test_values_that_name_the_result_database_still_render():
+    values = {"speedHooksOff": ["results"], "database": {"resultsName": "celery", "resultsUser": "celery"}}
+    assert len(render(values | IMAGE).succeeds().objects) == len(usual("helm"))

@@ -108,7 +108,7 @@ SECTIONS: dict[str, dict[str, Variable]] = {
     },
     "Speed": {
         "preload": Variable(p.list_of(p.matching(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", "a module's name, such as pandas")), [], "Modules that a worker imports once, and not in each task."),
-        "speed_hooks_off": Variable(p.list_of(p.one_of("all", *speed_hooks.HOOKS, "results")), [], "The [speed hooks](performance.md#the-hooks) to do without, or `all`."),
+        "speed_hooks_off": Variable(p.list_of(p.one_of(*speed_hooks.CHOICES)), [], "The [speed hooks](performance.md#the-hooks) to do without, or `all`."),
     },
     "The image": {
         "version": Variable(p.matching(r"3\.[0-9]+\.[0-9]+", "an Airflow 3 version such as 3.4.1"), None, "The Airflow version: one of those in `images/locks`. By default a cluster keeps its own, and a new one gets the newest."),

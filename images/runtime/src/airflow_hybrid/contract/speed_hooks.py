@@ -35,6 +35,8 @@ HOOKS: dict[str, set[str]] = {
     # dags/processor.py asks for this one itself.
     "rest": set(),
 }
+# What users may switch off. `results` was the hook for Celery's result database, and switches nothing.
+CHOICES = ("all", *HOOKS, "results")
 
 
 def names(config: Json, option: str) -> list[str]:

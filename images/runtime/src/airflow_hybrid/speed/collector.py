@@ -1,4 +1,4 @@
-"""Python's garbage collector walks all of Airflow's modules again and again, and so unshares a fork's memory."""
+"""Python's garbage collector walks all of Airflow's modules again and again while they are imported."""
 
 import atexit
 import gc
