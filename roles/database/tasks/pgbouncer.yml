@@ -42,7 +42,9 @@
   ansible.builtin.include_role: {name: airflow_hybrid.cluster.leader}
   vars:
     leader_unit: pgbouncer
-    leader_choice: {member: "{{ database_plan.member.name }}"}
+    leader_choice:
+      member: "{{ database_plan.member.name }}"
+      data: /var/lib/postgresql/{{ database_folder | basename }}/main
   when: database_plan.member is not none
 
 - name: Wait until the leader takes clients

@@ -26,12 +26,12 @@ WITHOUT_PATRONI = 10
 LOCK_FREED_AFTER, GIVES_UP_AFTER = 8, 6
 
 
-def as_leader(name: str) -> Iterator[bool]:
+def as_leader(name: str, data: Path) -> Iterator[bool]:
     threading.Thread(target=local_patroni.copy_when_left_behind, args=[name], daemon=True).start()
     leads, heard = False, 0.0
     while True:
         try:
-            leads, heard = local_patroni.leads(), time.monotonic()
+            leads, heard = local_patroni.leads(data), time.monotonic()
         except (OSError, HTTPException):
             leads = leads and time.monotonic() < heard + WITHOUT_PATRONI
         yield leads
@@ -61,7 +61,7 @@ def main() -> None:
     choice = json.loads(Path(f"/etc/airflow-hybrid-leader-{unit}.json").read_bytes())
     ca = Path(f"/run/airflow-leader-{unit}/ca.crt")
     last, checked = None, 0.0
-    for chosen in as_leader(choice["member"]) if "member" in choice else by_lock(choice, ca):
+    for chosen in as_leader(choice["member"], Path(choice["data"])) if "member" in choice else by_lock(choice, ca):
         if chosen != last:
             print(f"This host {'runs' if chosen else 'does not run'} {unit}.", flush=True)
         if chosen != last or time.monotonic() > checked + CHECK_EVERY:

@@ -31,8 +31,9 @@ def ask(path: str, body: str | None = None) -> tuple[int, bytes]:
         return (answer := connection.getresponse()).status, answer.read()
 
 
-def leads() -> bool:
-    return ask("/primary")[0] == HTTPStatus.OK
+def leads(data: Path) -> bool:
+    """The file spares a standby, and its Patroni, two TLS handshakes a second."""
+    return not (data / "standby.signal").exists() and ask("/primary")[0] == HTTPStatus.OK
 
 
 def _standbys(leader: dict[str, Any]) -> dict[str, str]:

@@ -4,4 +4,4 @@ argument_specs:
     short_description: Run a service on one of several hosts
     options:
       leader_unit: {type: str, required: true, description: The service.}
-      leader_choice: {type: dict, required: true, description: Its member's name in Patroni or a login for a lock in the database.}
+      leader_choice: {type: dict, required: true, description: Its name and data folder in Patroni or a login for a lock in the database.}

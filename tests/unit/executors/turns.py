@@ -22,7 +22,9 @@ def newer(scheduler, monkeypatch):
     scheduler.change(Job, Job.id == job.id, state="failed")
 
 
-def test_an_older_one_waits_and_still_looks_every_five_seconds(scheduler, newer):
+@pytest.mark.parametrize("age", [0, 12], ids=["new", "just-before-a-heartbeat"])
+def test_an_older_one_waits_and_still_looks_every_five_seconds(scheduler, newer, age):
+    newer(latest_heartbeat=datetime.now(UTC) - timedelta(seconds=age))
     scheduler.trigger("on_worker")
     scheduler.loop(after=3)
     assert scheduler.take_messages() == []
@@ -30,7 +32,7 @@ def test_an_older_one_waits_and_still_looks_every_five_seconds(scheduler, newer)
     assert len(scheduler.take_messages()) == 1
 
 
-@pytest.mark.parametrize("end", [{"state": "success"}, {"latest_heartbeat": datetime.now(UTC) - timedelta(seconds=11)}])
+@pytest.mark.parametrize("end", [{"state": "success"}, {"latest_heartbeat": datetime.now(UTC) - timedelta(seconds=16)}])
 def test_it_takes_over_from_one_that_has_stopped_or_is_silent(scheduler, newer, end):
     newer(**end)
     scheduler.trigger("on_worker")
@@ -49,17 +51,20 @@ def test_it_joins_in_when_there_are_more_runs_than_a_loop_takes(scheduler, newer
     assert len(scheduler.take_messages()) == 1
 
 
-@pytest.mark.parametrize(("started_ago", "looks"), [(0, False), (60, True)], ids=["starting", "stalled"])
-def test_it_does_not_look_while_the_newest_keeps_the_slots_full(scheduler, newer, monkeypatch, started_ago, looks):
+@pytest.mark.parametrize(
+    ("started_ago", "waited", "looks"),
+    [(0, 2, False), (0, 0.1, True), (60, 2, True)],
+    ids=["full", "with-free-slots", "stalled"],
+)
+def test_it_does_not_look_while_the_newest_keeps_the_slots_full(scheduler, newer, started_ago, waited, looks):
     from airflow.models import TaskInstance
-    from airflow_hybrid.speed import turns
 
     theirs = scheduler.trigger("on_worker")
     scheduler.loop(after=6)
     scheduler.take_messages()
-    started = {"start_date": datetime.now(UTC) - timedelta(seconds=started_ago), "state": "running"}
+    began = datetime.now(UTC) - timedelta(seconds=started_ago)
+    started = {"start_date": began, "queued_dttm": began - timedelta(seconds=waited), "state": "running"}
     scheduler.change(TaskInstance, TaskInstance.run_id == theirs, queued_by_job_id=scheduler.job.id + 1, **started)
-    monkeypatch.setattr(turns, "backlog", lambda: turns.BACKLOG)
     scheduler.trigger("on_worker")
     scheduler.loop(after=6)
     assert len(scheduler.take_messages()) == looks

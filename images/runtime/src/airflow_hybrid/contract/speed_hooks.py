@@ -25,6 +25,7 @@ HOOKS: dict[str, set[str]] = {
     "unchanged": SCHEDULES,
     "searches": SCHEDULES,
     "turns": {"scheduler"},
+    "triggers": {"triggerer"},
     "supervisor": RUNS_TASKS,
     "decoders": RUNS_TASKS | {"dag-processor"},
     "operators": RUNS_TASKS | {"dag-processor"},

@@ -139,7 +139,7 @@ def drain() -> None:
 
 def keep_sending() -> None:
     # Only a killed task leaves its file behind, but a silent one that still runs looks the same.
-    spool = Spool(connect("log-writer"), abandoned_after=4 * patience().longest_task)
+    spool = Spool(connect("log-writer", keep_open=True), abandoned_after=4 * patience().longest_task)
     failing = False
     while True:
         problems = spool.send_all()

@@ -40,18 +40,21 @@ class WebDav:
 
     def put(self, path: str, data: bytes) -> None:
         try:
-            self._control.request("PUT", f"/logs/{path}", data)
+            self._request("PUT", path, data)
         except Refused as error:
             # The chunk is there already: the answer to an earlier try was lost.
             if error.status != HTTPStatus.CONFLICT:
                 raise
 
     def get(self, path: str) -> bytes:
+        return self._request("GET", path)
+
+    def _request(self, method: str, path: str, data: bytes | None = None) -> bytes:
         try:
-            return self._control.request("GET", f"/logs/{path}")
+            return self._control.request(method, f"/logs/{path}", data)
         except (ConnectionError, ssl.SSLEOFError):
-            # The server closes a connection that idles, as it does while a slow client reads.
-            return self._control.request("GET", f"/logs/{path}")
+            # The server closes a connection that idles.
+            return self._control.request(method, f"/logs/{path}", data)
 
     def names(self, folder: str) -> list[str]:
         try:
@@ -79,14 +82,14 @@ class TwoOfSeveral:
         return sorted({name for names in lists for name in names})
 
 
-def on_gateways(login: str) -> Files:
+def on_gateways(login: str, *, keep_open: bool = False) -> Files:
     """The chart's store has an address of its own."""
     urls = [url] if (url := settings.load().get("logs", {}).get("url")) else gateways.urls()
-    stores: dict[str, Files] = {url: WebDav(Control(login, url=url, keep_open=login == "log-reader")) for url in urls}
+    stores: dict[str, Files] = {url: WebDav(Control(login, url=url, keep_open=keep_open)) for url in urls}
     return TwoOfSeveral(stores) if urls[1:] else stores[urls[0]]
 
 
-def connect(login: str, cache: Cache | None = None) -> "LogStore":
+def connect(login: str, cache: Cache | None = None, *, keep_open: bool = False) -> "LogStore":
     """As log-writer or log-reader."""
     place = settings.load().get("logs", {})
     stores: list[Files] = []
@@ -95,7 +98,7 @@ def connect(login: str, cache: Cache | None = None) -> "LogStore":
 
         stores.append(Bucket(place["bucket"], login))
     if not stores or place.get("earlier_on_control"):
-        stores.append(on_gateways(login))
+        stores.append(on_gateways(login, keep_open=keep_open or login == "log-reader"))
     return LogStore(*stores, cache=cache)
 
 

@@ -17,6 +17,7 @@ ONLY_FOR_NEWEST = {
     "prepared",
     "unchanged",
     "searches",
+    "triggers",
     "operators",
     "pod_imports",
     "connections",

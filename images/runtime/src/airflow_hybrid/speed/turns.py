@@ -5,6 +5,7 @@ They would all read the same runs, and one that finds a run locked by another sl
 
 import time
 from datetime import UTC, datetime, timedelta
+from statistics import median_low
 from typing import Any
 
 from airflow.configuration import conf
@@ -14,7 +15,7 @@ from airflow.models.dagrun import DagRun
 from airflow.models.taskinstance import TaskInstance
 from sqlalchemy import func, select
 
-from .pace import BACKLOG, backlog
+from .pace import BACKLOG, WAITED, backlog
 
 ASK_EVERY = 2
 # However idle the newest seems, each of the others has a look this often.
@@ -33,17 +34,19 @@ def is_needed(job: Any, session: Any) -> bool:
 
 
 def slots_are_kept_full(job: Any, session: Any) -> bool:
-    """A newer one's tasks are starting and more wait for a slot, so a look would only add to those."""
-    started = select(func.count()).where(
+    """A newer one's tasks are starting, and most had to wait for a slot, so a look would only add to the queue."""
+    started = select(TaskInstance.queued_dttm, TaskInstance.start_date).where(
         TaskInstance.state == "running",
         TaskInstance.queued_by_job_id > job.id,
         TaskInstance.start_date > datetime.now(UTC) - timedelta(seconds=LONGEST_BREAK),
     )
-    return bool(session.scalar(started)) and backlog() >= BACKLOG
+    waits = [began - queued for queued, began in session.execute(started) if queued]
+    return bool(waits) and median_low(waits) > WAITED
 
 
 def _is_recent(job: Any, heartrate: float) -> bool:
-    return bool(time.time() - job.latest_heartbeat.timestamp() < 2 * heartrate)
+    """With each heartbeat Airflow stores the time of the one before, so a sound row gets two beats old and more."""
+    return bool(time.time() - job.latest_heartbeat.timestamp() < 3 * heartrate)
 
 
 def install(_: str) -> None:
