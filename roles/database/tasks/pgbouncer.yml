@@ -42,9 +42,7 @@
   ansible.builtin.include_role: {name: airflow_hybrid.cluster.leader}
   vars:
     leader_unit: pgbouncer
-    leader_choice:
-      member: "{{ database_plan.member.name }}"
-      data: /var/lib/postgresql/{{ database_folder | basename }}/main
+    leader_choice: {member: "{{ database_plan.member.name }}", data: "{{ database_data }}"}
   when: database_plan.member is not none
 
 - name: Wait until the leader takes clients
