@@ -58,6 +58,7 @@ test-all: test
 	molecule test --scenario-name data
 	molecule test --scenario-name topologies
 	molecule test --scenario-name failover
+	molecule test --scenario-name kernel
 	molecule test --scenario-name daily
 	molecule test --scenario-name workloads
 

@@ -1,0 +1,1 @@
+from tests.support.standard_fixtures import *  # noqa: F403
