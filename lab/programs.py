@@ -1,15 +1,11 @@
 """Helm and Kubernetes from conda-forge: native where such a build is served, otherwise x86_64 under QEMU."""
 
-import asyncio
 import platform
 import shlex
 from pathlib import Path
 
-from rattler import Gateway, GenericVirtualPackage, PackageName, RepoDataRecord, Subdir, Version, solve
-from rattler import install as link
-from rattler.package import BuildString
-
-from lab.machine import CHECKOUT, LabError, install, step
+from lab import conda
+from lab.machine import CHECKOUT, install, step
 
 KUBERNETES = "1.34.3"
 CLIENTS = {"kubernetes-helm": "4.2.0", "kubernetes-client": KUBERNETES}
@@ -28,20 +24,10 @@ def fetch(packages: dict[str, str]) -> dict[Path, str]:
         emulator = prefix / "emulator"
         if not emulator.exists():
             with step(f"Installing {name} {version} from conda-forge"):
-                record = asyncio.run(_download(f"{name}=={version}", prefix))
-                emulator.write_text("" if record.subdir == NATIVE else EMULATOR)
+                subdir = conda.apart(conda.alone, f"{name}=={version}", prefix, [NATIVE, "linux-64"])
+                emulator.write_text("" if subdir == NATIVE else EMULATOR)
         programs |= dict.fromkeys((prefix / "bin").iterdir(), emulator.read_text())
     return programs
-
-
-async def _download(spec: str, prefix: Path) -> RepoDataRecord:
-    for subdir in dict.fromkeys([NATIVE, "linux-64"]):
-        found = await Gateway().query(["conda-forge"], [Subdir(subdir)], [spec], recursive=False)
-        if records := [record for channel in found for record in channel]:
-            record = max(records, key=lambda candidate: candidate.build_number)
-            await link([record], prefix, show_progress=False)
-            return record
-    raise LabError(f"conda-forge does not serve {spec}.")
 
 
 def fetch_with_libraries(name: str, version: str, subdir: str = "linux-64") -> tuple[Path, str]:
@@ -49,11 +35,7 @@ def fetch_with_libraries(name: str, version: str, subdir: str = "linux-64") -> t
     prefix = PREFIX / f"{name}-{version}"
     if not (done := prefix / "done").exists():
         with step(f"Installing {name} {version} from conda-forge"):
-            debian_12 = Version("2.36"), BuildString("0")
-            system = [GenericVirtualPackage(PackageName(it), *debian_12) for it in ("__glibc", "__unix")]
-            platforms = [Subdir(subdir), Subdir("noarch")]
-            wanted = solve(["conda-forge"], [f"{name}=={version}"], platforms=platforms, virtual_packages=system)
-            asyncio.run(link(asyncio.run(wanted), prefix, show_progress=False))
+            conda.apart(conda.with_libraries, f"{name}=={version}", prefix, [subdir, "noarch"])
             done.touch()
     return prefix, "" if subdir == NATIVE else EMULATOR
 
