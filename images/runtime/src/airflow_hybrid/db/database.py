@@ -26,8 +26,9 @@ def connect(service: Json, password: str) -> Any:
         from .mysql import Connection
 
         return Connection(service, password)
-    url = settings.postgresql(service | {"host": leaders.serving(service)}, password, "postgresql")
-    return psycopg.connect(url, autocommit=True, prepare_threshold=None)
+    with leaders.connecting(service) as host:
+        url = settings.postgresql(service | {"host": host}, password, "postgresql")
+        return psycopg.connect(url, autocommit=True, prepare_threshold=None)
 
 
 def metadata() -> Any:

@@ -12,6 +12,7 @@ from . import gateways, leaders
 DATABASE_PATIENCE = 10
 # Celery's own pauses between tries grow to half a minute.
 WORKER_PATIENCE = 60
+PAUSE = 0.25
 
 
 def api() -> None:
@@ -39,6 +40,13 @@ def api() -> None:
     client.Client.send = send_to_any
 
 
+def slots() -> None:
+    from billiard.process import current_process
+    from celery import signals
+
+    signals.worker_process_init.connect(lambda **_: gateways.as_slot(current_process().index), weak=False)
+
+
 def _patiently(connect: Any, errors: type[Exception] | tuple[type[Exception], ...], seconds: float) -> Any:
     deadline = time.monotonic() + seconds
     while True:
@@ -47,7 +55,7 @@ def _patiently(connect: Any, errors: type[Exception] | tuple[type[Exception], ..
         except errors:
             if time.monotonic() >= deadline:
                 raise
-            time.sleep(leaders.INTERVAL / 2)
+            time.sleep(PAUSE)
 
 
 def database() -> None:
@@ -58,12 +66,13 @@ def database() -> None:
     def connect(dialect: Any, _: Any, arguments: Any, parameters: Any) -> Any:
         if parameters.get("host") not in service["hosts"] or int(parameters.get("port", 0)) != service["port"]:
             return None
-        return _patiently(
-            lambda: dialect.connect(*arguments, **parameters | {"host": leaders.serving(service)}),
-            dialect.loaded_dbapi.OperationalError,
-            # A sleep would stop the event loop.
-            0 if dialect.is_async else DATABASE_PATIENCE,
-        )
+
+        def once() -> Any:
+            with leaders.connecting(service) as host:
+                return dialect.connect(*arguments, **parameters | {"host": host})
+
+        # A sleep would stop the event loop.
+        return _patiently(once, dialect.loaded_dbapi.OperationalError, 0 if dialect.is_async else DATABASE_PATIENCE)
 
     event.listen(Engine, "do_connect", connect)
 
@@ -78,10 +87,11 @@ def broker() -> None:
     class Following(redis.SSLConnection):
         def _connect(self) -> Any:
             def once() -> Any:
-                self.host, self.socket_connect_timeout = leaders.serving(service), gateways.CONNECT_WITHIN
+                self.socket_connect_timeout = gateways.CONNECT_WITHIN
                 waits, self.socket_timeout = self.socket_timeout, gateways.CONNECT_WITHIN
                 try:
-                    link = redis.SSLConnection._connect(self)
+                    with leaders.connecting(service) as self.host:
+                        link = redis.SSLConnection._connect(self)
                 finally:
                     self.socket_timeout = waits
                 link.settimeout(waits)

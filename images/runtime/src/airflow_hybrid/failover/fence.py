@@ -9,7 +9,8 @@ from contextlib import suppress
 from ..contract import roster, settings
 from ..process.gateway_client import UNAVAILABLE, Roster
 
-INTERVAL = 2
+# Seconds between looks. A host that has missed a release was away, and so looks again at once or after the shorter.
+IN_TOUCH, AWAY = 8, 1
 MISSED = "This host has missed a release. Run site.yml."
 
 
@@ -22,11 +23,13 @@ def problem() -> str:
 
 def watch() -> None:
     """For a host that was only frozen or cut off. The component then waits at its next start."""
-    published = Roster("log-writer", keep_open=True)
+    published, pause = Roster("log-writer", keep_open=True), IN_TOUCH
     while True:
-        time.sleep(INTERVAL)
+        time.sleep(pause)
+        pause = AWAY
         with suppress(*UNAVAILABLE, ValueError):
             if not roster.allows(published.read(), settings.load()["release"]):
                 print(MISSED, file=sys.stderr)
                 os.kill(os.getpid(), signal.SIGTERM)
                 return
+            pause = IN_TOUCH

@@ -3,6 +3,7 @@
 import os
 import random
 import time
+from collections import deque
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,9 @@ from ..contract import settings
 CONNECT_WITHIN = 2
 # Seconds for which a gateway is asked last.
 SILENT, FAILING = 60, 20
+# So many of a worker's slots use one gateway. A busy API server spends less on each request than three slack ones.
+SLOTS_TOGETHER = 16
+_turn = 0
 
 
 def urls() -> list[str]:
@@ -36,11 +40,19 @@ def avoid(url: str, seconds: float) -> None:
             os.utime(_mark(url), (time.time() + seconds,) * 2)
 
 
+def as_slot(number: int) -> None:
+    """A large worker spreads its slots over the gateways."""
+    global _turn  # noqa: PLW0603  A process is one slot for life.
+    _turn = number // SLOTS_TOGETHER
+
+
 @cache
-def _own_order(process: int) -> list[str]:
-    """So that the load spreads, and each process stays with one gateway."""
-    return random.Random(f"{os.uname().nodename} {process}").sample(urls(), len(urls()))
+def _own_order(turn: int) -> list[str]:
+    """So that hosts and pods spread over the gateways, and each stays with one."""
+    order = deque(random.Random(os.uname().nodename).sample(urls(), len(urls())))
+    order.rotate(turn)
+    return list(order)
 
 
 def in_order() -> list[str]:
-    return sorted(_own_order(os.getpid()), key=avoided_for) if urls()[1:] else urls()
+    return sorted(_own_order(_turn), key=avoided_for) if urls()[1:] else urls()

@@ -4,19 +4,20 @@ import os
 import socket
 import struct
 import threading
-import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from ..contract.settings import Json
 
-INTERVAL = 0.5
+# Seconds between looks while no connection fails, as when the host is frozen. An election takes ten times as long.
+INTERVAL = 2
 PATIENCE = 1
 # PostgreSQL's request for TLS. A pooler says yes, Redis hangs up, and a frozen host does neither.
 HELLO = struct.pack("!II", 8, 80877103)
 
 # By process and port, since a fork has no threads.
 _serving: dict[tuple[int, int], str] = {}
-_followers: dict[tuple[int, int], threading.Thread] = {}
+_doubts: dict[tuple[int, int], threading.Event] = {}
 
 
 def serving(service: Json) -> str:
@@ -25,10 +26,20 @@ def serving(service: Json) -> str:
         return str(service["host"])
     if (key := (os.getpid(), service["port"])) not in _serving:
         _serving[key] = _find(service["hosts"], service["port"]) or service["host"]
-        if _followers.setdefault(key, ours := threading.Thread(target=_follow, args=[service["hosts"], key])) is ours:
-            ours.daemon = True
-            ours.start()
+        if _doubts.setdefault(key, ours := threading.Event()) is ours:
+            threading.Thread(target=_follow, args=[service["hosts"], key], daemon=True).start()
     return _serving[key]
+
+
+@contextmanager
+def connecting(service: Json) -> Iterator[str]:
+    """The host to connect to. If that fails, the others are asked at once, for the next try."""
+    try:
+        yield serving(service)
+    except Exception:
+        if doubt := _doubts.get((os.getpid(), service["port"])):
+            doubt.set()
+        raise
 
 
 def _find(hosts: list[str], port: int) -> str | None:
@@ -44,7 +55,8 @@ def _find(hosts: list[str], port: int) -> str | None:
 def _follow(hosts: list[str], key: tuple[int, int]) -> None:
     port = key[1]
     while True:
-        time.sleep(INTERVAL)
+        _doubts[key].wait(INTERVAL)
+        _doubts[key].clear()
         last = _serving[key]
         # A host that wakes from a freeze still listens for a moment.
         if (new := _find([host for host in hosts if host != last], port)) and not _find([last], port):

@@ -20,6 +20,8 @@ def for_component(component: str) -> None:
     for_clients()
     if "gateways" in present and component in {"worker", "pod"}:
         clients.api()
+    if "gateways" in present and component == "worker":
+        clients.slots()
     # A failover would restart every scheduler and triggerer at once, and take several times as long.
     several = "hosts" in present.get("database", {})
     if component == "api-server":
