@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from airflow_hybrid.failover import gateways, leaders
+from images.runtime.src.airflow_hybrid.failover import gateways, leaders
 
 URLS = [f"https://gateway{number}:8443" for number in range(3)]
 
@@ -23,8 +23,8 @@ def first_for(monkeypatch):
         monkeypatch.setattr(os, "uname", lambda: SimpleNamespace(nodename=host))
         gateways._own_order.cache_clear()
         gateways.as_slot(slot)
-        assert sorted(order := gateways.in_order()) == URLS
-        return order[0]
+        assert sorted(gateways.in_order()) == URLS
+        return gateways.in_order()[0]
 
     yield first
     gateways._own_order.cache_clear()
