@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from images.runtime.src.airflow_hybrid.failover import gateways, leaders
+from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.failover import gateways, leaders
 
 URLS = [f"https://gateway{number}:8443" for number in range(3)]
 
