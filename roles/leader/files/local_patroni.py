@@ -15,6 +15,9 @@ import psycopg2
 CA, CERTIFICATE = "/etc/patroni/ca.crt", "/etc/patroni/member.pem"
 LOOK_EVERY = 15
 STALLED_LOOKS = 12
+# Seconds for which Patroni's word holds that this PostgreSQL leads.
+BELIEVED_FOR = 3
+_led_until: dict[int, float] = {}
 
 
 @lru_cache(1)
@@ -32,8 +35,18 @@ def ask(path: str, body: str | None = None) -> tuple[int, bytes]:
 
 
 def leads(data: Path) -> bool:
-    """The file spares a standby, and its Patroni, two TLS handshakes a second."""
-    return not (data / "standby.signal").exists() and ask("/primary")[0] == HTTPStatus.OK
+    """PostgreSQL's files spare most questions. It stops before it steps down, and writes to its pid file as it does."""
+    try:
+        run = (data / "postmaster.pid").stat().st_mtime_ns
+    except FileNotFoundError:
+        return False
+    if (data / "standby.signal").exists():
+        return False
+    if time.monotonic() > _led_until.get(run, 0):
+        _led_until.clear()
+        if ask("/primary")[0] == HTTPStatus.OK:
+            _led_until[run] = time.monotonic() + BELIEVED_FOR
+    return run in _led_until
 
 
 def _standbys(leader: dict[str, Any]) -> dict[str, str]:
