@@ -179,8 +179,8 @@ readinessProbe:
   {{- end }}
   periodSeconds: 10
   timeoutSeconds: 10
-{{- /* The image itself ends a frozen scheduler, and knows when that would end tasks. */}}
-{{- if ne .name "scheduler" }}
+{{- /* Of a scheduler that runs tasks itself, only the image knows when its end would end some. */}}
+{{- if not (and (eq .name "scheduler") .keeper) }}
 livenessProbe:
   exec:
     command: [find, /run/airflow/status.json, -mmin, "+5", -exec, "false", "{}", +]
