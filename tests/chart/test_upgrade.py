@@ -18,12 +18,8 @@ def setup_log(release):
 
 @pytest.fixture
 def changing(release):
-    """The shared release, which gets its values back afterwards."""
-    values = dict(release.values)
-    yield release
-    release.values = values
-    release.with_values("upgrade", "--wait").succeeds()
-    eventually(lambda: not release.pods(leaving=True), "the old pods to leave")
+    with release.changing():
+        yield release
 
 
 @pytest.mark.long

@@ -85,6 +85,17 @@ class Release:
         (self.folder / "values.yaml").write_text(yaml.safe_dump(self.values, allow_unicode=True))
         return self.helm(verb, self.name, chart, f"--values={self.folder}/values.yaml", *arguments, **options)
 
+    @contextmanager
+    def changing(self):
+        """It gets its values back afterwards."""
+        values = dict(self.values)
+        try:
+            yield
+        finally:
+            self.values = values
+            self.with_values("upgrade", "--wait").succeeds()
+            eventually(lambda: not self.pods(leaving=True), "the old pods to leave")
+
     def remove(self):
         """The workers would finish a failed test's tasks first."""
         self.helm("uninstall", self.name, "--ignore-not-found")
