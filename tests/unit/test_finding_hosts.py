@@ -3,13 +3,13 @@
 import os
 import socket
 import threading
-import time
 from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
 
 from ansible_collections.airflow_hybrid.cluster.images.runtime.src.airflow_hybrid.failover import gateways, leaders
+from tests.support.waiting import eventually
 
 URLS = [f"https://gateway{number}:8443" for number in range(3)]
 
@@ -58,7 +58,4 @@ def test_a_refused_connection_finds_the_new_leader_before_the_next_look(monkeypa
     with serve(socket.create_server(("127.0.0.2", service["port"]))):
         with pytest.raises(ConnectionRefusedError), leaders.connecting(service) as host:
             socket.create_connection((host, service["port"]))
-        deadline = time.monotonic() + 10
-        while leaders.serving(service) != "127.0.0.2":
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
+        eventually(lambda: leaders.serving(service) == "127.0.0.2", "the new leader", 10)
